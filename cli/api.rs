@@ -1,9 +1,13 @@
 //! A client for Satchel's HTTP API.
 
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use backon::{ExponentialBuilder, Retryable};
+use bytes::Bytes;
+use futures::{Stream, StreamExt, stream};
 use reqwest::{Method, RequestBuilder, Response};
 use satchel_core::adapters::web;
 use satchel_core::rules::listing::Limit;
@@ -14,10 +18,15 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use time::OffsetDateTime;
+use tokio::sync::Notify;
+use tokio::time::timeout;
 
 /// How long a store may be silent before a transfer is tried again.
-pub const STALLED_AFTER: Duration = Duration::from_mins(1);
-const SLOWEST_BYTES_A_SECOND: u64 = 5000;
+const STALLED_AFTER: Duration = Duration::from_mins(1);
+/// What may still be in buffers on its way to the store, and how slowly it may leave them.
+const BUFFERED_BYTES: u64 = 1 << 20;
+const SLOWEST_BYTES_A_SECOND: u64 = 10_000;
+const SILENT: &str = "the store has gone silent";
 
 /// The fields of a File that commands read.
 #[derive(Clone, Deserialize)]
@@ -72,19 +81,38 @@ impl Api {
         let start = self.request(Method::POST, &format!("files/{conversation}/upload"));
         let upload: Upload = call(start.json(declared)).await?;
         for part in &upload.parts {
-            self.put_part(part, text.into()).await?;
+            self.put_part(part, stream::iter([Ok(text.into())])).await?;
         }
         call(self.request(Method::POST, &format!("uploads/{}/complete", upload.upload_id))).await
     }
 
-    pub async fn put_part(&self, part: &Part, bytes: reqwest::Body) -> Result<Response> {
+    /// It takes as long as it needs, while the store goes on taking its bytes.
+    pub async fn put_part(
+        &self,
+        part: &Part,
+        bytes: impl Stream<Item = io::Result<Bytes>> + Send + 'static,
+    ) -> Result<Response> {
+        let progress = Arc::new(Notify::new());
+        let taken = progress.clone();
+        let body = reqwest::Body::wrap_stream(bytes.inspect(move |_| taken.notify_one()));
         let put = self
             .http
             .put(&part.url)
             .header("content-length", part.slice.size)
             .headers((&part.headers).try_into()?);
-        let patience = STALLED_AFTER + Duration::from_secs(part.slice.size / SLOWEST_BYTES_A_SECOND);
-        checked(put.timeout(patience).body(bytes).send().await.map_err(reqwest::Error::without_url)?).await
+        let patience =
+            STALLED_AFTER + Duration::from_secs(part.slice.size.min(BUFFERED_BYTES) / SLOWEST_BYTES_A_SECOND);
+        let stall = async {
+            loop {
+                if let Err(elapsed) = timeout(patience, progress.notified()).await {
+                    break elapsed;
+                }
+            }
+        };
+        tokio::select! {
+         reply = async { checked(put.body(body).send().await.map_err(reqwest::Error::without_url)?).await } => reply,
+         elapsed = stall => Err(elapsed).context(SILENT),
+        }
     }
 
     /// Up to `most` of a paged route's `field`, in order.
@@ -126,6 +154,11 @@ impl Api {
         }
         Ok(())
     }
+}
+
+/// One step of a download.
+pub async fn unless_stalled<T>(step: impl Future<Output = reqwest::Result<T>>) -> Result<T> {
+    Ok(timeout(STALLED_AFTER, step).await.context(SILENT)?.map_err(reqwest::Error::without_url)?)
 }
 
 pub async fn call<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {

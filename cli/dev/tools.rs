@@ -61,7 +61,7 @@ pub async fn postgres() -> Result<PathBuf> {
             "apt-get update && apt-get install --yes postgresql"
         }
         (_, Ok(_)) => "sudo apt-get update && sudo apt-get install --yes postgresql",
-        _ => bail!("install Postgres 14 or later, and put its `initdb` on PATH"),
+        _ => bail!("install Postgres 15 or later, and put its `initdb` on PATH"),
     };
     ensure!(agrees_to(script)?, "Postgres is missing. Install it with: {script}");
     ensure!(Command::new("sh").args(["-c", script]).status()?.success(), "`{script}` failed");

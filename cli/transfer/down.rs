@@ -11,10 +11,9 @@ use satchel_core::rules::name::is_dots;
 use satchel_core::services::http::Link;
 use time::OffsetDateTime;
 use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
-use tokio::time::timeout;
 
 use super::AT_ONCE;
-use crate::api::{Api, RemoteFile, STALLED_AFTER, backoff, call, checked, may_pass};
+use crate::api::{Api, RemoteFile, backoff, call, checked, may_pass, unless_stalled};
 use crate::output;
 use crate::target::{Target, fingerprint};
 
@@ -36,7 +35,9 @@ impl From<RemoteFile> for Remote {
 /// `destination` is a file, a folder, or `-` for standard output.
 pub async fn save_one(target: &Target, api: &Api, file: Remote, destination: &Path) -> Result<()> {
     if destination == Path::new("-") {
-        return copy(fetch(api, &file.url, 0).await?, tokio::io::stdout(), &ProgressBar::hidden()).await;
+        // What has been printed cannot be taken back, so only the start is tried again.
+        let reply = (|| fetch(api, &file.url, 0)).retry(backoff()).when(may_pass).await?;
+        return copy(reply, tokio::io::stdout(), &ProgressBar::hidden()).await;
     }
     let path = if destination.is_dir() || destination.to_string_lossy().ends_with('/') {
         inside(destination, file.filename.rsplit('/').take(1))?
@@ -106,7 +107,7 @@ pub async fn fetch(api: &Api, url: &str, from: u64) -> Result<Response> {
     if from > 0 {
         get = get.header(header::RANGE, format!("bytes={from}-"));
     }
-    match timeout(STALLED_AFTER, get.send()).await?.map_err(reqwest::Error::without_url)? {
+    match unless_stalled(get.send()).await? {
         // The file has shrunk since: the caller starts again.
         reply if reply.status() == StatusCode::RANGE_NOT_SATISFIABLE => Ok(reply),
         reply => checked(reply).await,
@@ -116,9 +117,7 @@ pub async fn fetch(api: &Api, url: &str, from: u64) -> Result<Response> {
 async fn copy(mut reply: Response, output: impl AsyncWrite + Unpin, bar: &ProgressBar) -> Result<()> {
     let mut output = BufWriter::with_capacity(1 << 20, output);
     let copied = async {
-        while let Some(chunk) =
-            timeout(STALLED_AFTER, reply.chunk()).await?.map_err(reqwest::Error::without_url)?
-        {
+        while let Some(chunk) = unless_stalled(reply.chunk()).await? {
             output.write_all(&chunk).await?;
             bar.inc(chunk.len() as u64);
         }

@@ -123,11 +123,7 @@ impl Sender<'_> {
         let attempt = async || {
             let mut file = tokio::fs::File::open(path).await?;
             file.seek(SeekFrom::Start(part.slice.offset)).await?;
-            let body = reqwest::Body::wrap_stream(ReaderStream::with_capacity(
-                file.take(part.slice.size),
-                READ_BYTES,
-            ));
-            self.api.put_part(part, body).await
+            self.api.put_part(part, ReaderStream::with_capacity(file.take(part.slice.size), READ_BYTES)).await
         };
         attempt.retry(backoff()).when(may_pass).await?;
         self.bar.inc(part.slice.size);
