@@ -224,15 +224,22 @@ END $$;
 -- its scope are read once, as seconds by scope, and each row is held against them.
 CREATE FUNCTION satchel.erasure_lines(within text) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
+  -- Nearly always so, and a new connection is then spared planning the rest.
+  IF NOT EXISTS (SELECT FROM satchel.erasures_in_force) THEN
+    RETURN NULL;
+  END IF;
   RETURN (
     SELECT jsonb_object_agg(scope, extract(epoch FROM requested_at) ORDER BY requested_at) FROM satchel.erasures_in_force
     WHERE scope = ANY (satchel.lineage(within)) OR scope >= within || '/' AND scope < within || '0');
 END $$;
 
+-- In plain SQL it would be inlined, and planned three times over for every page.
 CREATE FUNCTION satchel.is_behind(lines jsonb, space text, mailbox text, conversation text, written_at timestamptz)
-RETURNS boolean LANGUAGE sql IMMUTABLE
-RETURN written_at < to_timestamp(greatest(
+RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+  RETURN written_at < to_timestamp(greatest(
   (lines -> space)::float8,
   (lines -> (space || '/' || mailbox))::float8,
   (lines -> (space || '/' || mailbox || '/' || coalesce(conversation, '_')))::float8,
   '-infinity'));
+END $$;

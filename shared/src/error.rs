@@ -100,6 +100,14 @@ impl Error {
         self
     }
 
+    /// For one item of a batch: a refusal is that item's answer, but a fault of Satchel's or a store's fails them all.
+    pub fn unless_a_fault<T>(outcome: Result<T>) -> Result<Result<T>> {
+        match outcome {
+            Err(fault) if fault.code.status() >= 500 => Err(fault),
+            answer => Ok(answer),
+        }
+    }
+
     /// The sentence and every cause behind it, for operators.
     pub fn report(&self) -> String {
         let first: &dyn StdError = self;

@@ -142,6 +142,23 @@ def test_another_mail_cannot_take_an_attachments_id(any_space, host, mail_servic
     assert any_space.viewer().download(first["file"]) == b"first"
 
 
+def test_each_attachment_of_a_batch_gets_its_own_outcome(any_space, host, mail):
+    last, first = mail.attach("z.txt", b"z", id="z"), mail.attach("a.txt", b"a", id="a")
+    batch = [
+        last,
+        first | {"id": "a/b"},
+        first,
+        first | {"filename": "again.txt"},
+        last | {"source_ref": "other"},
+    ]
+
+    outcomes = host.announce(*batch, wait=WAIT)
+
+    told = [each["file"]["filename"] if "file" in each else each["error"]["code"] for each in outcomes]
+    assert told == ["z.txt", "invalid_request", "a.txt", "a.txt", "already_exists"]
+    assert sorted(any_space.viewer().names()) == ["a.txt", "z.txt"]
+
+
 def test_awkward_names_are_cleaned_and_stop_no_other_attachment(any_space, host, mail):
     names = {
         "first.txt": "first.txt",

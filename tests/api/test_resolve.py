@@ -73,6 +73,25 @@ def test_each_path_in_the_text_is_reported_once(any_space):
     assert (missing["reference"], missing["error"]["code"]) == (written("@/missing.txt"), "not_found")
 
 
+def test_more_paths_than_one_search_takes_are_resolved_in_order(any_space):
+    uris = {f"@/{number}.txt": any_space.member().upload(f"{number}.txt")["uri"] for number in range(3)}
+    paths = [*uris, "@/missing.txt"] * 12
+
+    resolved = Workspace(any_space.agent()).resolve(text=written(" ".join(paths)))
+
+    assert resolved["text"] == " ".join(uris.get(path, written(path)) for path in paths)
+
+
+def test_a_trashed_file_resolves_by_neither_path_nor_uri(space):
+    ana = space.member()
+    file = ana.upload("old.txt")
+    ana.trash(file)
+
+    resolved = Workspace(space.agent()).resolve(text=written("@/old.txt"), uris=[file["uri"]])
+
+    assert [each["error"]["code"] for each in resolved["files"]] == ["not_found"] * 2
+
+
 def test_an_artifact_may_have_a_folder_named_workspace(space):
     uri = space.host.upload("project/workspace/a.txt", file_type="artifact")["uri"]
 

@@ -15,7 +15,7 @@ SOUGHT = [
     "z KÉSTREL 東京.txt",
     "zz kestrel 50%_.txt",
 ]
-NEAR_MISSES = ["trel kest str.txt", "京東.txt"]
+NEAR_MISSES = ["trel kest str.txt", "京東.txt", "яд.txt"]
 
 
 def fill(stack, space_id=None):
@@ -51,6 +51,8 @@ def test_a_rare_term_comes_in_the_order_of_the_listing(unchanging, sort, order):
     [
         ("東", ["z KÉSTREL 東京.txt", "京東.txt"]),
         ("東京", SOUGHT[3:4]),
+        ("я", ["яд.txt"]),
+        ("Яд", ["яд.txt"]),
         ("%", SOUGHT[4:]),
         ("zz", SOUGHT[4:]),
         ("qq", []),
@@ -112,3 +114,14 @@ def test_a_file_that_only_a_listing_has_seen_is_found(quiet_stack, unchanging):
     quiet_stack.sql(unread, unchanging.id, SOUGHT[3])
 
     assert search(unchanging, "kestrel", sort="name") == SOUGHT
+
+
+def test_a_scope_that_holds_most_names_still_finds_only_its_own(quiet_stack):
+    space, neighbour = fill(quiet_stack), quiet_stack.new_space()
+    for number in range(4):
+        neighbour.member().upload(f"0 kestrel {number}")
+    quiet_stack.sql("ANALYZE satchel.names")
+    quiet_stack.sql("UPDATE satchel.usage SET files = files + 1e9 WHERE scope = %s", space.id)
+    assert quiet_stack.sql("SELECT satchel.grams_to_seek('k', %s) AS grams", space.id) == [{"grams": []}]
+
+    assert search(space, "kestrel", space.id, sort="name") == SOUGHT

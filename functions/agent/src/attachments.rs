@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use axum::extract::State;
 use futures::{StreamExt, TryStreamExt, stream};
-use satchel_core::rules::access::{Operate, Permit};
+use satchel_core::rules::access::Operate;
 use satchel_core::rules::file::{self, File};
 use satchel_core::rules::listing::check_batch;
 use satchel_core::rules::mail;
 use satchel_core::rules::name::Name;
-use satchel_core::rules::scope::Conversation;
+use satchel_core::rules::scope::{Conversation, check_id};
 use satchel_core::rules::upload::Declared;
 use satchel_core::services::App;
 use satchel_core::services::auth::Caller;
@@ -82,16 +82,21 @@ async fn announce_attachments(
     check_batch(&mail.attachments)?;
     let permit = app.auth.permit(&caller, Operate, &conversation).await?;
 
-    let (files, permit) = (&app.files, &permit);
-    let announce = |attachment: NewAttachment| async move {
-        match announce(files, permit, &attachment).await {
-            Err(error) if error.code.status() >= 500 || error.code == Code::SpaceNotSetUp => Err(error),
-            outcome => Ok((attachment.id, outcome)),
-        }
+    let files = &app.files;
+    let declared: Vec<_> = mail.attachments.iter().map(NewAttachment::declare).collect();
+    // Of those that share an id, the first is listed.
+    let by_id = declared.iter().flatten().rev().map(|(id, declared)| (id.as_str(), declared));
+    let listed = files.announce(&permit, &by_id.collect()).await?;
+    let file_of = |declared: &Result<(String, Declared)>| {
+        listed[declared.as_ref().map_err(Clone::clone)?.0.as_str()].clone()
+    };
+    let queue = |(new, file): (NewAttachment, Result<File>)| async move {
+        let outcome = async { new.queue(files, file?).await }.await;
+        Ok::<_, Error>((new.id, Error::unless_a_fault(outcome)?))
     };
     // All are queued before any is waited for.
-    let announced: Vec<_> =
-        stream::iter(mail.attachments).map(announce).buffered(crate::AT_ONCE).try_collect().await?;
+    let each: Vec<_> = mail.attachments.into_iter().zip(declared.iter().map(file_of)).collect();
+    let announced: Vec<_> = stream::iter(each).map(queue).buffered(crate::AT_ONCE).try_collect().await?;
     let settle = |(id, outcome): (String, Result<File>)| async move {
         let (file, error) = match outcome {
             Ok(file) if file.source == mail::GMAIL => (Some(file), None),
@@ -108,29 +113,38 @@ async fn announce_attachments(
     }))
 }
 
-async fn announce(files: &Files, permit: &Permit<Operate>, new: &NewAttachment) -> Result<File> {
-    let field =
-        |name: &str, text: &str| text.parse().map_err(|fault| Error::invalid(format!("`{name}`: {fault}")));
-    let declared = Declared {
-        attachment_id: Some(mail::attachment_id(&new.source, &new.source_ref, &new.id)?),
-        source: Some(field("source", &new.source)?),
-        source_ref: Some(field("source_ref", &new.source_ref)?),
-        ..Declared::new(Name::lenient(&new.filename), new.content_type.as_deref(), 0)
-    };
-    let file = files.announce(permit, &declared).await?;
-    if (Some(&new.source_ref), &new.source) != (file.source_ref.as_ref(), &file.source)
-        && file.source_ref.is_some()
-    {
-        return Err(
-            Code::AlreadyExists.because("Another mail's attachment in this conversation has this id.")
-        );
+impl NewAttachment {
+    /// The id under which it is stored, and what is known of it.
+    fn declare(&self) -> Result<(String, Declared)> {
+        let field = |name: &str, text: &str| {
+            text.parse().map_err(|fault| Error::invalid(format!("`{name}`: {fault}")))
+        };
+        let id = mail::attachment_id(&self.source, &self.source_ref, &self.id)?;
+        let declared = Declared {
+            attachment_id: Some(check_id(&id)?.into()),
+            source: Some(field("source", &self.source)?),
+            source_ref: Some(field("source_ref", &self.source_ref)?),
+            ..Declared::new(Name::lenient(&self.filename), self.content_type.as_deref(), 0)
+        };
+        Ok((id, declared))
     }
-    if file.state == file::State::Announced && file.source != mail::GMAIL {
-        let now = OffsetDateTime::now_utc();
-        if files.fetches.status(&file).await?.is_none_or(|status| status.at + QUEUED_FOR < now) {
-            files.fetches.request(&file, true).await?;
-            files.fetches.note(&file, now, None).await?;
+
+    /// Asks for the bytes of its file, unless that has been done lately.
+    async fn queue(&self, files: &Files, file: File) -> Result<File> {
+        if (Some(&self.source_ref), &self.source) != (file.source_ref.as_ref(), &file.source)
+            && file.source_ref.is_some()
+        {
+            return Err(
+                Code::AlreadyExists.because("Another mail's attachment in this conversation has this id.")
+            );
         }
+        if file.state == file::State::Announced && file.source != mail::GMAIL {
+            let now = OffsetDateTime::now_utc();
+            if files.fetches.status(&file).await?.is_none_or(|status| status.at + QUEUED_FOR < now) {
+                files.fetches.request(&file, true).await?;
+                files.fetches.note(&file, now, None).await?;
+            }
+        }
+        Ok(file)
     }
-    Ok(file)
 }

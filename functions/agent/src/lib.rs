@@ -2,6 +2,7 @@
 
 mod attachments;
 mod mcp;
+mod mentioned;
 mod resolve;
 mod turns;
 mod workspace;

@@ -101,8 +101,13 @@ async fn build_turn(
     let permit = app.auth.permit(&caller, Read, &conversation).await?;
 
     let (files, permit) = (&app.files, &permit);
-    let link =
-        |uri: String| async move { Ok::<_, Error>(files.find_within(permit, &uri).await?.file.into()) };
+    let catalogued = &files.catalogued_within(permit, &turn.files).await?;
+    let link = |uri: String| async move {
+        match catalogued.get(&uri) {
+            Some(file) => Ok(file.clone().into()),
+            None => files.find_within(permit, &uri).await.map(|found| found.file.into()),
+        }
+    };
     let links: Vec<_> = stream::iter(turn.files).map(link).buffered(crate::AT_ONCE).try_collect().await?;
     Ok(Json(Turn { prompt: text.into_iter().chain(links).collect() }))
 }

@@ -39,7 +39,7 @@ pub struct Workspace {
     pub app: App,
     pub caller: Caller,
     pub conversation: Conversation,
-    own: Permit<Read>,
+    pub own: Permit<Read>,
     mailbox: Option<Permit<Read>>,
 }
 

@@ -1,5 +1,6 @@
 //! What the AWS clients share: credentials, endpoints, time limits and the meaning of a failure.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use aws_credential_types::Credentials;
@@ -30,7 +31,8 @@ pub enum Pace {
 
 #[derive(Clone)]
 pub struct Aws {
-    env: Env,
+    /// The variables that name endpoints other than AWS's own.
+    endpoints: Arc<Env>,
     region: Region,
     credentials: SharedCredentialsProvider,
     pub pace: Pace,
@@ -56,19 +58,26 @@ impl Aws {
         credentials: SharedCredentialsProvider,
         pace: Pace,
     ) -> Result<Self> {
-        for name in env.0.keys().filter(|name| name.starts_with("AWS_ENDPOINT_URL")) {
+        let mut endpoints = Env::default();
+        for (name, url) in env.0.iter().filter(|(name, _)| name.starts_with("AWS_ENDPOINT_URL")) {
             env.optional::<Url>(name)?;
+            endpoints.0.insert(name.clone(), url.clone());
         }
-        Ok(Self { env: env.clone(), region, credentials, pace })
+        Ok(Self { endpoints: endpoints.into(), region, credentials, pace })
     }
 
     /// For a store of someone else's, reached with its own keys and never with the function's.
     pub fn elsewhere(&self, endpoint: Option<String>, region: &str, key_id: &str, secret_key: &str) -> Self {
-        let mut env = self.env.clone();
-        env.0.extend(endpoint.map(|url| ("AWS_ENDPOINT_URL_S3".into(), url)));
+        let mut endpoints = Env::clone(&self.endpoints);
+        endpoints.0.extend(endpoint.map(|url| ("AWS_ENDPOINT_URL_S3".into(), url)));
         let credentials =
             SharedCredentialsProvider::new(Credentials::new(key_id, secret_key, None, None, "declared"));
-        Self { env, region: Region::new(region.to_owned()), credentials, pace: self.pace }
+        Self {
+            endpoints: endpoints.into(),
+            region: Region::new(region.to_owned()),
+            credentials,
+            pace: self.pace,
+        }
     }
 
     pub fn region(&self) -> &str {
@@ -82,7 +91,9 @@ impl Aws {
 
     /// `None` for AWS's own.
     pub fn endpoint(&self, service: &str) -> Option<&str> {
-        self.env.text(&format!("AWS_ENDPOINT_URL_{service}")).or(self.env.text("AWS_ENDPOINT_URL"))
+        self.endpoints
+            .text(&format!("AWS_ENDPOINT_URL_{service}"))
+            .or(self.endpoints.text("AWS_ENDPOINT_URL"))
     }
 
     /// Settings for one service's client, such as `"S3"`.

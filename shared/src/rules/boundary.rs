@@ -2,7 +2,7 @@
 //!
 //! The answer depends on the recorded authority alone. No setting and no fault selects another store.
 
-use super::file::{File, FileType, Place};
+use super::file::{File, FileType};
 use super::key::is_file_id;
 use super::locator::{self, Locator};
 use crate::{Code, Error, Result};
@@ -51,7 +51,7 @@ pub fn inbound(file_type: FileType) -> Result<Inbound> {
 
 /// Whether a model may be given the file as base64, or a signed URL. A managed file goes by its locator.
 pub fn may_travel_to_a_model(file: &File) -> bool {
-    matches!(file.place, Place::Object { .. })
+    file.place.key().is_some()
 }
 
 /// Refuses a field of a request for an asset if it speaks of a conversation's files.

@@ -90,6 +90,13 @@ pub enum Place {
 }
 
 impl Place {
+    pub fn key(&self) -> Option<&Key> {
+        match self {
+            Self::Object { key, .. } => Some(key),
+            Self::Inode { .. } => None,
+        }
+    }
+
     pub fn ino(&self) -> Option<i64> {
         match self {
             Self::Object { .. } => None,

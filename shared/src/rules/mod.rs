@@ -80,6 +80,7 @@ pub(crate) use word_enum;
 
 pub mod access;
 pub mod boundary;
+pub mod cutter;
 pub mod file;
 pub mod key;
 pub mod limits;

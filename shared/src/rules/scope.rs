@@ -126,13 +126,22 @@ impl Conversation {
         Self(Scope(text.into()))
     }
 
-    pub fn mailbox_id(&self) -> &str {
-        self.ids().nth(1).unwrap_or_default()
+    /// The ids of the space, the mailbox and the conversation. The last is `None` for the mailbox itself.
+    pub fn parts(&self) -> (&str, &str, Option<&str>) {
+        let mut ids = self.ids();
+        (
+            ids.next().unwrap_or_default(),
+            ids.next().unwrap_or_default(),
+            ids.next().filter(|id| *id != MAILBOX_ITSELF),
+        )
     }
 
-    /// `None` for the mailbox itself.
+    pub fn mailbox_id(&self) -> &str {
+        self.parts().1
+    }
+
     pub fn conversation_id(&self) -> Option<&str> {
-        self.ids().nth(2).filter(|id| *id != MAILBOX_ITSELF)
+        self.parts().2
     }
 
     pub fn mailbox_itself(&self) -> Self {

@@ -14,10 +14,6 @@ use tracing_subscriber::prelude::*;
 use crate::adapters::env::Env;
 use crate::{Code, Error, Result};
 
-/// The system's gives a reply's memory back after each request, and has to fault it in again for the next.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// An instance serves one request at a time, so this bounds what it asks of Postgres.
 pub const CONNECTIONS: usize = 2;
 

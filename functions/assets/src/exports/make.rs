@@ -7,9 +7,10 @@ use satchel_core::adapters::bucket::{Bucket, NewObject};
 use satchel_core::adapters::catalog::Catalog;
 use satchel_core::adapters::postgres::{Database, Row, parsed};
 use satchel_core::rules::access::Reach;
+use satchel_core::rules::cutter::Cutter;
 use satchel_core::rules::file::Label;
 use satchel_core::rules::loose_key::LooseKey;
-use satchel_core::rules::upload::{USUAL_PART, new_upload_id};
+use satchel_core::rules::upload::{Slice, USUAL_PART, new_upload_id};
 use satchel_core::{Code, Error, Result};
 use serde_json::json;
 use time::OffsetDateTime;
@@ -39,22 +40,23 @@ pub async fn export(catalog: &Catalog, bucket: &Bucket, user: &Label, readable: 
         let created_at = now.format(&Rfc3339).map_err(Error::internal)?;
         let head =
             format!(r#"{{"user":{},"created_at":"{created_at}","note":"{NOTE}","files":["#, json!(user));
-        writer.held.extend(head.bytes());
+        let mut cutter = Cutter::new(USUAL_PART);
+        cutter.push(head.as_bytes());
         let mut files = catalog.uploads_of(user, readable, "", FILES_AT_ONCE).await?;
         let mut separator = "\n";
         while let Some(last_id) = files.last().map(|file| file.id.clone()) {
             let write = async {
                 for file in files {
-                    writer.held.extend(std::mem::replace(&mut separator, ",\n").bytes());
-                    serde_json::to_writer(&mut writer.held, &file).map_err(Error::internal)?;
+                    cutter.push(std::mem::replace(&mut separator, ",\n").as_bytes());
+                    cutter.push(&serde_json::to_vec(&file).map_err(Error::internal)?);
                 }
-                writer.send_full_parts().await
+                writer.send_full_parts(&mut cutter).await
             };
             (files, ()) =
                 tokio::try_join!(catalog.uploads_of(user, readable, &last_id, FILES_AT_ONCE), write)?;
         }
-        writer.held.extend(b"\n]}\n");
-        writer.finish().await
+        cutter.push(b"\n]}\n");
+        writer.finish(cutter).await
     };
     let written = written.await;
     if written.is_err() {
@@ -89,8 +91,6 @@ struct Writer<'a> {
     upload_id: String,
     expires_at: OffsetDateTime,
     multipart_id: Option<String>,
-    parts_sent: u32,
-    held: Vec<u8>,
 }
 
 impl<'a> Writer<'a> {
@@ -116,30 +116,17 @@ impl<'a> Writer<'a> {
                 "You have made {MAX_LIVE_EXPORTS} exports in 7 days, which is the limit."
             )));
         }
-        Ok(Self {
-            database,
-            bucket,
-            user,
-            key,
-            upload_id,
-            expires_at,
-            multipart_id: None,
-            parts_sent: 0,
-            held: Vec::new(),
-        })
+        Ok(Self { database, bucket, user, key, upload_id, expires_at, multipart_id: None })
     }
 
-    /// A full part is held until more follows, so the last is never empty.
-    async fn send_full_parts(&mut self) -> Result<()> {
-        while self.held.len() as u64 > USUAL_PART {
-            let rest = self.held.split_off(USUAL_PART as usize);
-            let part = std::mem::replace(&mut self.held, rest);
-            self.send_part(part.into()).await?;
+    async fn send_full_parts(&mut self, cutter: &mut Cutter) -> Result<()> {
+        while let Some((slice, part)) = cutter.full_part() {
+            self.send_part(slice, part).await?;
         }
         Ok(())
     }
 
-    async fn send_part(&mut self, part: Bytes) -> Result<()> {
+    async fn send_part(&mut self, slice: Slice, part: Bytes) -> Result<()> {
         let multipart_id = match self.multipart_id.clone() {
             Some(id) => id,
             None => {
@@ -154,16 +141,16 @@ impl<'a> Writer<'a> {
                 self.multipart_id.insert(id).clone()
             }
         };
-        self.parts_sent += 1;
-        self.bucket.put_part(self.key.as_str(), &multipart_id, self.parts_sent, part).await
+
+        self.bucket.put_part(self.key.as_str(), &multipart_id, slice.number, part).await
     }
 
-    async fn finish(&mut self) -> Result<Export> {
-        self.send_full_parts().await?;
-        let last = Bytes::from(std::mem::take(&mut self.held));
-        let declared = declared(&self.key, u64::from(self.parts_sent) * USUAL_PART + last.len() as u64);
+    async fn finish(&mut self, mut cutter: Cutter) -> Result<Export> {
+        self.send_full_parts(&mut cutter).await?;
+        let declared = declared(&self.key, cutter.total());
+        let (slice, last) = cutter.last_part();
         if self.multipart_id.is_some() {
-            self.send_part(last.clone()).await?;
+            self.send_part(slice, last.clone()).await?;
         }
         let mut object =
             NewObject::loose(&self.key, &self.upload_id, &declared, self.multipart_id.as_deref());

@@ -1,6 +1,6 @@
 //! The writes that people ask for, and those that the schedule makes for them. Each notes its audit entry.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU16;
 
 use time::OffsetDateTime;
@@ -41,34 +41,36 @@ pub struct Doomed {
 }
 
 impl Catalog {
-    /// Lists an attachment whose bytes are still to come, unless its key already has a live row.
-    pub async fn announce(&self, _: InBucket, key: &Key, declared: &Declared) -> Result<Option<File>> {
+    /// Lists attachments whose bytes are still to come, but for keys that already have a live row. Gives each key's file.
+    pub async fn announce(
+        &self,
+        _: InBucket,
+        attachments: &BTreeMap<&Key, &Declared>,
+    ) -> Result<HashMap<Key, File>> {
         let sql = "
             INSERT INTO satchel.conversation_files AS known (
-              file_id, space_id, mailbox_id, conversation_id, file_type, s3_key, filename, folded_name, named,
-              content_type, source, source_ref, state
-            ) VALUES (
-              $2, split_part($1, '/', 1), split_part($1, '/', 2), nullif(split_part($1, '/', 3), '_'), 'attachment', $1, $3, $4, true,
-              $5, $6, $7, 'announced'
-            ) ON CONFLICT (s3_key) DO UPDATE SET
-              (filename, folded_name, named, content_type, source, source_ref, state) = ($3, $4, true, $5, $6, $7, 'announced'),
+              s3_key, file_id, filename, folded_name, content_type, source, source_ref,
+              space_id, mailbox_id, conversation_id, file_type, named, state
+            )
+            SELECT *, split_part(key, '/', 1), split_part(key, '/', 2), nullif(split_part(key, '/', 3), '_'), 'attachment', true, 'announced'
+            FROM unnest($1, $2, $3, $4, $5, $6, $7) AS attachment (key)
+            ON CONFLICT (s3_key) DO UPDATE SET
+              (filename, folded_name, content_type) = (excluded.filename, excluded.folded_name, excluded.content_type),
+              (source, source_ref, named, state) = (excluded.source, excluded.source_ref, true, 'announced'),
               (created_at, updated_at, written_at, size_bytes) = (now(), now(), now(), 0),
               (etag, last_modified, version_id, trashed_at) = (NULL, NULL, NULL, NULL)
             WHERE known.state = 'gone'";
-        let Declared { name, content_type, source, source_ref, .. } = declared;
-        let (source, source_ref) =
-            (source.as_ref().map(Label::as_str), source_ref.as_ref().map(Label::as_str));
         let params: [&dyn Param; 7] = [
-            &key.as_str(),
-            &key.derived_id(),
-            &name.as_str(),
-            &fold(name.as_str()),
-            &content_type.as_str(),
-            &source,
-            &source_ref,
+            &column(attachments.keys(), |key| key.as_str()),
+            &column(attachments.keys(), |key| key.derived_id()),
+            &column(attachments.values(), |it| it.name.as_str()),
+            &column(attachments.values(), |it| fold(it.name.as_str())),
+            &column(attachments.values(), |it| it.content_type.as_str()),
+            &column(attachments.values(), |it| it.source.as_ref().map(Label::as_str)),
+            &column(attachments.values(), |it| it.source_ref.as_ref().map(Label::as_str)),
         ];
         self.database.execute(sql, &params).await?;
-        self.by_key(key).await
+        self.by_keys(attachments.keys().copied()).await
     }
 
     pub async fn rename(&self, key: &Key, name: &Name, entry: &AuditEntry) -> Result<Option<File>> {
@@ -191,6 +193,10 @@ impl Catalog {
             changed => Ok(changed),
         }
     }
+}
+
+fn column<Row, T>(rows: impl Iterator<Item = Row>, cell: impl Fn(Row) -> T) -> Vec<T> {
+    rows.map(cell).collect()
 }
 
 fn trash_cutoff() -> OffsetDateTime {

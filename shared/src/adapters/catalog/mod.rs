@@ -3,6 +3,8 @@
 mod edit;
 mod record;
 
+use std::collections::HashMap;
+
 use time::OffsetDateTime;
 
 pub use self::edit::Doomed;
@@ -15,7 +17,7 @@ use crate::rules::key::Key;
 use crate::rules::listing::{Limit, Position, Selection, SortValue};
 use crate::rules::media_type::MediaType;
 use crate::rules::name::Name;
-use crate::rules::scope::{Scope, Space};
+use crate::rules::scope::{Conversation, Scope, Space};
 use crate::rules::uri;
 use crate::{Error, Result};
 
@@ -44,10 +46,8 @@ impl Catalog {
         limit: Limit,
     ) -> Result<Vec<File>> {
         let Selection { file_type, term, trashed, sort, order } = selection;
-        let sql = format!(
-            "SELECT {FILE_COLUMNS} FROM satchel.page_{}_{sort}_{order}($1, $2, $3, $4, $5, $6, $7)",
-            scope.level()
-        );
+        let (verb, last) = if term.is_some() { ("search", ", $7") } else { ("page", "") };
+        let function = format!("{verb}_{}_{sort}_{order}($1, $2, $3, $4, $5, $6{last})", scope.level());
         let Position(value, id) = after;
         let value: &dyn Param = match value {
             SortValue::Created(microseconds) => {
@@ -57,16 +57,44 @@ impl Catalog {
             SortValue::Size(size) => size,
         };
         let file_type = file_type.map(FileType::as_str);
-        self.files(&sql, &[&scope.as_str(), &file_type, trashed, term, value, id, &limit.with_lookahead()])
-            .await
+        let params: [&dyn Param; 7] =
+            [&scope.as_str(), &file_type, trashed, value, id, &limit.with_lookahead(), term];
+        self.files_from(&function, &params[..if term.is_some() { 7 } else { 6 }]).await
+    }
+
+    /// For each of the folded terms, the conversation's oldest files of the type whose names contain it.
+    pub async fn named_like(
+        &self,
+        conversation: &Conversation,
+        file_type: FileType,
+        terms: &[String],
+        limit: Limit,
+    ) -> Result<Vec<File>> {
+        let sql = format!("SELECT DISTINCT {FILE_COLUMNS}
+             FROM unnest($4) AS term, satchel.search_conversation_created_asc($1, $2, false, '-infinity', '', $3, term)");
+        self.files(
+            &sql,
+            &[&conversation.as_str(), &file_type.as_str(), &(limit.get() as i64), &terms.to_vec()],
+        )
+        .await
     }
 
     pub async fn by_id(&self, space: &Space, file_id: &str) -> Result<Option<File>> {
-        self.find("file_by_id($1, $2)", &[&space.as_str(), &file_id]).await
+        Ok(self.files_from("file_by_id($1, $2)", &[&space.as_str(), &file_id]).await?.pop())
     }
 
     pub async fn by_key(&self, key: &Key) -> Result<Option<File>> {
-        self.find("file_by_key($1)", &[&key.as_str()]).await
+        Ok(self.by_keys([key]).await?.into_values().next())
+    }
+
+    /// The keys that have a file, each with it.
+    pub async fn by_keys(&self, keys: impl IntoIterator<Item = &Key>) -> Result<HashMap<Key, File>> {
+        let keys: Vec<_> = keys.into_iter().map(Key::as_str).collect();
+        if keys.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let files = self.files_from("files_by_keys($1)", &[&keys]).await?;
+        Ok(files.into_iter().filter_map(|file| Some((file.place.key()?.clone(), file))).collect())
     }
 
     /// Up to `most` of someone's uploads within the reaches, by id. The trash is included.
@@ -77,8 +105,8 @@ impl Catalog {
         after_id: &str,
         most: i64,
     ) -> Result<Vec<File>> {
-        let sql = format!("SELECT {FILE_COLUMNS} FROM satchel.uploads_of($1, $2, $3, $4)");
-        self.files(&sql, &[&user.as_str(), &texts(within), &after_id, &most]).await
+        self.files_from("uploads_of($1, $2, $3, $4)", &[&user.as_str(), &texts(within), &after_id, &most])
+            .await
     }
 
     /// How many [`Self::uploads_of`] would give, up to `most`.
@@ -99,8 +127,8 @@ impl Catalog {
         Ok(self.database.query(sql, &[&most]).await?.len())
     }
 
-    async fn find(&self, function: &str, params: &[&dyn Param]) -> Result<Option<File>> {
-        Ok(self.files(&format!("SELECT {FILE_COLUMNS} FROM satchel.{function}"), params).await?.pop())
+    async fn files_from(&self, function: &str, params: &[&dyn Param]) -> Result<Vec<File>> {
+        self.files(&format!("SELECT {FILE_COLUMNS} FROM satchel.{function}"), params).await
     }
 
     async fn files(&self, sql: &str, params: &[&dyn Param]) -> Result<Vec<File>> {
@@ -112,14 +140,14 @@ impl Catalog {
         let key = Key::stored(row.get(0)).ok_or_else(|| Error::internal("a row's key is no file's"))?;
         let (id, state): (String, State) =
             (row.get(1), row.get::<_, &str>(5).parse().map_err(Error::internal)?);
-        let conversation = key.conversation();
+        let (space_id, mailbox_id, conversation_id) = key.conversation().parts();
         Ok(File {
             uri: uri::of_key(&self.uri_host, &key),
-            url: media_url(conversation.space_id(), &id),
+            url: media_url(space_id, &id),
             id,
-            space_id: conversation.space_id().into(),
-            mailbox_id: conversation.mailbox_id().into(),
-            conversation_id: conversation.conversation_id().map(Into::into),
+            space_id: space_id.into(),
+            mailbox_id: mailbox_id.into(),
+            conversation_id: conversation_id.map(Into::into),
             file_type: key.file_type(),
             filename: Name::stored(row.get(2)),
             content_type: MediaType::stored(row.get(3)),

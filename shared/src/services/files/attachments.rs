@@ -1,9 +1,10 @@
 //! Mail attachments that are announced first, and whose bytes come later.
 
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use bytes::{Bytes, BytesMut};
-use futures::{Stream, TryStreamExt};
+use bytes::Bytes;
+use futures::{Stream, StreamExt, TryStreamExt, stream};
 use time::OffsetDateTime;
 use tokio::time::{Instant, sleep, timeout_at};
 
@@ -12,12 +13,14 @@ use super::{Files, OpenUpload, Store};
 use crate::adapters::fetches::FetchRequest;
 use crate::adapters::uploads::{Target, UploadRecord};
 use crate::rules::access::{Operate, Permit};
+use crate::rules::cutter::Cutter;
 use crate::rules::file::{File, FileType, Place, State};
 use crate::rules::key::Key;
-use crate::rules::scope::{Conversation, check_id};
+use crate::rules::scope::Conversation;
 use crate::rules::upload::{Declared, MIB, Slice, USUAL_PART, check_size};
 use crate::{Code, Error, Result};
 
+const AT_ONCE: usize = 8;
 const MAX_ATTACHMENT_BYTES: u64 = 100 * MIB;
 /// As long as the gateway allows, with time left to answer.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(25);
@@ -35,20 +38,35 @@ pub fn too_slow() -> Error {
 }
 
 impl Files {
-    /// Lists the attachment at once. One that is already known is left as it is.
-    pub async fn announce(&self, permit: &Permit<Operate>, declared: &Declared) -> Result<File> {
+    /// Lists the attachments at once, and gives each one's file by its id. One that is already known is left as it is.
+    pub async fn announce<'a>(
+        &self,
+        permit: &Permit<Operate>,
+        attachments: &BTreeMap<&'a str, &Declared>,
+    ) -> Result<HashMap<&'a str, Result<File>>> {
         let conversation = Conversation::try_from(permit.scope().clone())?;
-        let id = check_id(declared.attachment_id.as_deref().unwrap_or_default())?;
-        let file = match self.store(&conversation.space()).await? {
-            Store::Managed(managed) => managed.announce(&conversation, declared).await?,
+        let files: Vec<_> = match self.store(&conversation.space()).await? {
+            Store::Managed(managed) => {
+                managed.prepare(&conversation).await?;
+                let each: Vec<_> =
+                    attachments.values().map(|declared| managed.announce(&conversation, declared)).collect();
+                // A store that is down fails the whole call, without each attachment waiting for it in turn.
+                stream::iter(each).buffered(AT_ONCE).map(Error::unless_a_fault).try_collect().await?
+            }
             Store::Bucket(in_bucket) => {
-                let key = Key::new(&conversation, FileType::Attachment, id)?;
-                self.observer.catalog.announce(in_bucket, &key, declared).await?
+                let keys: Vec<_> =
+                    attachments.keys().map(|id| Key::new(&conversation, FileType::Attachment, id)).collect();
+                let sound = keys
+                    .iter()
+                    .zip(attachments.values())
+                    .filter_map(|(key, declared)| Some((key.as_ref().ok()?, *declared)));
+                let mut files = self.observer.catalog.announce(in_bucket, &sound.collect()).await?;
+                keys.into_iter().map(|key| Ok(files.remove(&key?))).collect()
             }
         };
-        file.ok_or_else(|| {
-            Code::NotFound.because("The attachment was stored once, and has since been removed.")
-        })
+        let removed =
+            || Code::NotFound.because("The attachment was stored once, and has since been removed.");
+        Ok(attachments.keys().copied().zip(files.into_iter().map(|file| file?.ok_or_else(removed))).collect())
     }
 
     /// Waits until the file is stored, a fetch fails after `since`, or the time is up. Gives the file as it then is.
@@ -148,28 +166,26 @@ impl Files {
         if let Target::Object { .. } = upload.target {
             upload.part_size = USUAL_PART;
         }
-        let (mut bytes, mut held, mut total) = (std::pin::pin!(bytes), BytesMut::new(), 0);
-        let mut slice = Slice { number: 1, offset: 0, size: upload.part_size };
+        let (mut bytes, mut cutter) = (std::pin::pin!(bytes), Cutter::new(upload.part_size));
         while let Some(chunk) = bytes.try_next().await? {
-            total += chunk.len() as u64;
-            check_size(total, MAX_ATTACHMENT_BYTES, "an attachment")?;
-            held.extend_from_slice(&chunk);
-            // A full part is held until more follows, so the last is never empty.
-            while held.len() as u64 > slice.size {
-                self.pour_part(upload, slice, held.split_to(slice.size as usize).freeze()).await?;
-                slice = Slice { number: slice.number + 1, offset: slice.offset + slice.size, ..slice };
+            cutter.push(&chunk);
+            check_size(cutter.total(), MAX_ATTACHMENT_BYTES, "an attachment")?;
+            while let Some((slice, part)) = cutter.full_part() {
+                self.pour_part(upload, slice, part).await?;
             }
         }
+        let total = cutter.total();
         if size.is_some_and(|promised| promised != total) {
             return Err(Code::SourceFailed.because("The mail source sent another length than it promised."));
         }
         upload.declared.size = total;
         self.uploads.reissue(upload).await?;
+        let (slice, last) = cutter.last_part();
         match &upload.target {
             Target::Object { key, multipart_id: None } => {
-                self.observer.bucket.put(&upload.new_object(key), held.freeze()).await
+                self.observer.bucket.put(&upload.new_object(key), last).await
             }
-            _ => self.pour_part(upload, slice, held.freeze()).await,
+            _ => self.pour_part(upload, slice, last).await,
         }
     }
 

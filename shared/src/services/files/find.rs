@@ -1,5 +1,7 @@
 //! Finding one file for someone who may read it: by id, by key or by uri.
 
+use std::collections::HashMap;
+
 use super::Files;
 use super::managed::Managed;
 use crate::rules::access::{Permit, Read};
@@ -91,6 +93,26 @@ impl Files {
             return Err(Error::invalid("A managed space's file is named by its file:/// locator."));
         }
         Err(Code::NotFound.because(format!("There is no file at {uri}.")))
+    }
+
+    /// A head start on [`Self::find_within`] for many uris: the files that one read of the catalog finds, by uri.
+    pub async fn catalogued_within(
+        &self,
+        permit: &Permit<Read>,
+        uris: &[String],
+    ) -> Result<HashMap<String, File>> {
+        let catalog = &self.observer.catalog;
+        let likeliest = |uri| {
+            uri::keys(&catalog.uri_host, uri)
+                .ok()?
+                .into_iter()
+                .next()
+                .filter(|key| permit.scope().covers(key.conversation()))
+        };
+        let keys: Vec<_> = uris.iter().filter_map(|uri| Some((uri, likeliest(uri)?))).collect();
+        let files = catalog.by_keys(keys.iter().map(|(_, key)| key).collect::<Vec<_>>()).await?;
+        let live = |key| files.get(key).filter(|file| file.trashed_at.is_none()).cloned();
+        Ok(keys.iter().filter_map(|(uri, key)| Some((uri.to_string(), live(key)?))).collect())
     }
 
     pub(super) async fn first_of(&self, addresses: Vec<Address>) -> Result<Option<File>> {

@@ -11,7 +11,7 @@ use crate::adapters::audit::{AuditEntry, Deed};
 use crate::adapters::postgres::Json;
 use crate::rules::access::{Change, Permit};
 use crate::rules::boundary::{InBucket, left_to_the_agent};
-use crate::rules::file::{File, FileType, Place};
+use crate::rules::file::{File, FileType};
 use crate::rules::key::Key;
 use crate::rules::name::Name;
 use crate::rules::scope::Space;
@@ -27,10 +27,7 @@ pub struct Changeable {
 
 impl Changeable {
     fn key_to(&self, deed: &str) -> Result<&Key> {
-        match &self.file.place {
-            Place::Object { key, .. } => Ok(key),
-            Place::Inode { .. } => Err(left_to_the_agent(deed)),
-        }
+        self.file.place.key().ok_or_else(|| left_to_the_agent(deed))
     }
 
     fn entry(&self, deed: Deed) -> AuditEntry {

@@ -13,7 +13,7 @@ use crate::rules::listing::{Limit, Order, Position, Selection};
 use crate::rules::locator::{Locator, Root};
 use crate::rules::media_type::MediaType;
 use crate::rules::name::{Name, fold};
-use crate::rules::scope::{Scope, Space};
+use crate::rules::scope::{Conversation, Scope, Space};
 
 const MAX_LISTED_FILES: usize = 50_000;
 /// The agent sets its files' times as it likes. This is in the year 8300.
@@ -45,7 +45,7 @@ impl Managed {
     ) -> Result<Vec<File>> {
         let ascending = selection.order == Order::Ascending;
         let mut page = BTreeMap::new();
-        let mut consider = |file: File| {
+        let consider = |file: File| {
             let position = Position::of(&file, selection.sort);
             let is_wanted = !selection.trashed
                 && selection.file_type.is_none_or(|wanted| wanted == file.file_type)
@@ -62,16 +62,46 @@ impl Managed {
                 };
             }
         };
-        // In this order, a file that is stored meanwhile is seen twice, never missed.
+        self.each_listed(scope, consider).await?;
+        Ok(if ascending { page.into_values().collect() } else { page.into_values().rev().collect() })
+    }
+
+    /// For each of the folded terms, up to `limit` files of the type whose names contain it.
+    pub(super) async fn named_like(
+        &self,
+        conversation: &Conversation,
+        file_type: FileType,
+        terms: &[String],
+        limit: Limit,
+    ) -> Result<Vec<File>> {
+        let mut wanted: Vec<_> = terms.iter().map(|term| (term, limit.get())).collect();
+        let mut files = Vec::new();
+        let consider = |file: File| {
+            let name = fold(file.filename.as_str());
+            let has_room = |(term, room): &&mut (&String, usize)| *room > 0 && name.contains(*term);
+            if file.file_type == file_type
+                && let Some((_, room)) = wanted.iter_mut().find(has_room)
+            {
+                *room -= 1;
+                files.push(file);
+            }
+        };
+        self.each_listed(conversation, consider).await?;
+        Ok(files)
+    }
+
+    /// Every file of the scope, stored or only announced.
+    async fn each_listed(&self, scope: &Scope, mut visit: impl FnMut(File)) -> Result<()> {
+        // In this order, a file that is stored meanwhile is never missed.
         let mut announced: HashMap<_, _> =
             self.all_announced(scope).await?.into_iter().map(|file| (file.id.clone(), file)).collect();
         let stored = |file: File| {
             announced.remove(&file.id);
-            consider(file);
+            visit(file);
         };
         self.each_file(scope, MAX_LISTED_FILES, stored).await?;
-        announced.into_values().for_each(consider);
-        Ok(if ascending { page.into_values().collect() } else { page.into_values().rev().collect() })
+        announced.into_values().for_each(visit);
+        Ok(())
     }
 
     /// Every stored file of the scope.
@@ -130,13 +160,14 @@ impl Managed {
 
     fn file(&self, locator: &Locator, facts: Facts, ino: Option<i64>) -> Option<File> {
         let (id, (conversation, path)) = (locator.id(), self.root.locate(locator)?);
+        let (space_id, mailbox_id, conversation_id) = conversation.parts();
         Some(File {
             uri: locator.uri(),
-            url: media_url(conversation.space_id(), &id),
+            url: media_url(space_id, &id),
             id,
-            space_id: conversation.space_id().into(),
-            mailbox_id: conversation.mailbox_id().into(),
-            conversation_id: conversation.conversation_id().map(Into::into),
+            space_id: space_id.into(),
+            mailbox_id: mailbox_id.into(),
+            conversation_id: conversation_id.map(Into::into),
             file_type: facts.file_type,
             filename: facts.name,
             content_type: facts.content_type,

@@ -47,7 +47,6 @@ impl Managed {
         declared: &Declared,
     ) -> Result<Option<File>> {
         let locator = self.inbound_locator(conversation, declared)?;
-        self.prepare(conversation).await?;
         self.agentfs
             .announce(
                 boundary::inbound(FileType::Attachment)?,

@@ -13,8 +13,9 @@ use super::{Files, Readable};
 use crate::rules::access::{Permit, Read};
 use crate::rules::file::{File, FileType, Place};
 use crate::rules::key::Key;
-use crate::rules::listing::{Limit, Order, Selection, Sort, search_term};
+use crate::rules::listing::Limit;
 use crate::rules::locator::Locator;
+use crate::rules::name::fold;
 use crate::rules::scope::{Conversation, Scope};
 use crate::rules::uri;
 use crate::rules::workspace::names_to_claim;
@@ -64,22 +65,23 @@ impl Files {
         names.into_iter().collect::<Option<_>>().ok_or_else(|| Error::internal("a file found no free path"))
     }
 
-    /// The files of one type whose display names contain `text`, with their workspace names. At most a thousand.
+    /// The files of one type whose display names contain any of the texts, with their workspace names.
+    /// At most a thousand for each text.
     pub async fn named_like(
         &self,
         permit: &Permit<Read>,
         file_type: FileType,
-        text: &str,
+        texts: &[&str],
     ) -> Result<Vec<(String, File)>> {
-        let term = search_term(Some(text))?;
-        let selection = Selection {
-            file_type: Some(file_type),
-            term,
-            trashed: false,
-            sort: Sort::Created,
-            order: Order::Ascending,
-        };
-        let (files, _) = self.list(permit, &selection, None, Limit::MAX).await?;
+        let conversation = Conversation::try_from(permit.scope().clone())?;
+        let terms: Vec<_> = texts.iter().map(|text| fold(text.trim())).collect();
+        let mut files =
+            self.observer.catalog.named_like(&conversation, file_type, &terms, Limit::MAX).await?;
+        if files.is_empty()
+            && let Some(managed) = self.managed(&conversation.space()).await?
+        {
+            files = managed.named_like(&conversation, file_type, &terms, Limit::MAX).await?;
+        }
         Ok(self.workspace_names(permit, &files).await?.into_iter().zip(files).collect())
     }
 
@@ -101,7 +103,7 @@ impl Files {
                 None => {
                     // The last segment alone, since the rest may have been changed to make it a path.
                     let like = self
-                        .named_like(permit, file_type, name.rsplit('/').next().unwrap_or_default())
+                        .named_like(permit, file_type, &[name.rsplit('/').next().unwrap_or_default()])
                         .await?;
                     like.into_iter().find(|(claimed, _)| *claimed == name).map(|(_, file)| file)
                 }

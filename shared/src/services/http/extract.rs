@@ -39,8 +39,8 @@ impl<T: DeserializeOwned> Json<T> {
 
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
-        // axum's own writes through a buffer that is slow for a page's many small pieces.
-        match serde_json::to_vec(&self.0) {
+        // Escaping is most of a page's cost, and this does it with SIMD.
+        match sonic_rs::to_vec(&self.0) {
             Ok(json) => {
                 ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], json).into_response()
             }

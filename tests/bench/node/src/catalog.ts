@@ -33,9 +33,11 @@ export interface Selection {
 export function page(scope: string, selection: Selection, after: [unknown, string], most: number) {
   const { file_type, term, trashed, sort, order } = selection;
   const level = ["space", "mailbox"][scope.split("/").length - 1] ?? "conversation";
+  const params = [scope, file_type, trashed, ...after, most, ...(term === null ? [] : [term])];
+  const [verb, last] = term === null ? ["page", ""] : ["search", ", $7"];
   return query<FileRow>(
-    `SELECT ${FILE_COLUMNS} FROM satchel.page_${level}_${sort}_${order}($1, $2, $3, $4, $5, $6, $7)`,
-    [scope, file_type, trashed, term, ...after, most],
+    `SELECT ${FILE_COLUMNS} FROM satchel.${verb}_${level}_${sort}_${order}($1, $2, $3, $4, $5, $6${last})`,
+    params,
   );
 }
 
