@@ -36,8 +36,9 @@ async fn spaces(files: &Files, condition: &str) -> Result<Vec<SpaceRecord>> {
 
 async fn retention(files: &Files) -> Result<()> {
     for space in spaces(files, "limits ? 'retention'").await? {
-        let retention = space.limits.retention.unwrap_or_default();
-        while files.observer.catalog.trash_outlived(&space.space_id, &retention, BATCH).await? > 0 {}
+        for rule in space.limits.retention.unwrap_or_default() {
+            while files.observer.catalog.trash_outlived(&space.space_id, rule, BATCH).await? > 0 {}
+        }
     }
     Ok(())
 }

@@ -103,7 +103,10 @@ async fn put_space(
         if authority == Some(Authority::Managed) {
             return Err(left_to_the_agent("expire files"));
         }
-        let taken = app.files.observer.catalog.count_outlived(&space, retention).await?;
+        let mut taken = 0;
+        for (&file_type, &days) in retention {
+            taken += app.files.observer.catalog.count_outlived(&space, (file_type, days)).await?;
+        }
         if taken > 0 && !settings.confirm_retention {
             return Err(Code::ConfirmationRequired.because(format!(
                 "This retention would move {taken} files to the trash. To set it, repeat with `confirm_retention` (or --yes)."
@@ -111,7 +114,11 @@ async fn put_space(
         }
     }
     match authority {
-        None => return Err(Error::invalid("A new space needs an `authority`: bucket or managed.")),
+        None => {
+            return Err(Error::invalid(
+                "A new space needs an `authority`: bucket or managed. `satchel space create` gives it one.",
+            ));
+        }
         Some(Authority::Bucket) if settings.names_agentfs() => {
             return Err(Error::invalid("The `agentfs_` fields are for a managed space only."));
         }

@@ -17,20 +17,19 @@ use crate::rules::name::{Name, fold};
 use crate::rules::scope::{Scope, Space};
 use crate::rules::upload::Declared;
 
-/// The files of space `$1` that are older than retention `$2` allows.
+/// The files of space `$1` and type `$2` whose life began before `$3`.
 const OUTLIVED: &str = "
-    FROM jsonb_each_text($2) AS rule (file_type, days), LATERAL (SELECT now() - days::int * interval '24 hours') AS age (cutoff),
-      satchel.conversation_files file
-    WHERE file.space_shelf = satchel.shelf($1, rule.file_type, false)
-      AND file.state <> 'gone' AND file.created_at < cutoff AND file.space_id = $1 AND file.file_type = rule.file_type
-      AND greatest(file.written_at, file.last_modified, file.restored_at) < cutoff";
+    FROM satchel.conversation_files
+    WHERE space_shelf = satchel.shelf($1, $2, false) AND state <> 'gone' AND created_at < $3
+      AND space_id = $1 AND file_type = $2 AND greatest(written_at, last_modified, restored_at) < $3";
 
 /// Leaves a tombstone that holds nothing but its key and its times, and is swept in an hour.
 const BLANK: &str = "state = 'gone', etag = NULL, last_modified = NULL, version_id = NULL, upload_id = NULL, trashed_at = NULL,
     filename = '', folded_name = '', named = false, content_type = DEFAULT, size_bytes = 0, source = NULL,
     source_ref = NULL, created_by = NULL, observed_at = now()";
 
-type Retention = BTreeMap<FileType, NonZeroU16>;
+/// A type of file, and the days that a space keeps it. Each has its own statement, so that the planner sees its values.
+type Rule = (FileType, NonZeroU16);
 
 /// A file whose time in the trash is up.
 pub struct Doomed {
@@ -95,24 +94,25 @@ impl Catalog {
             .await
     }
 
-    pub async fn count_outlived(&self, space: &Space, retention: &Retention) -> Result<i64> {
-        Ok(self
-            .database
-            .one(&format!("SELECT count(*) {OUTLIVED}"), &[&space.as_str(), &Json(retention)])
-            .await?
-            .get(0))
+    pub async fn count_outlived(&self, space: &Space, (file_type, days): Rule) -> Result<i64> {
+        let sql = format!("SELECT count(*) {OUTLIVED}");
+        Ok(self.database.one(&sql, &[&space.as_str(), &file_type.as_str(), &days_ago(days)]).await?.get(0))
     }
 
     /// Moves up to `most` files past their retention to the trash, and says how many.
     /// One that no HEAD has read waits, since its version would not be known.
-    pub async fn trash_outlived(&self, space: &Space, retention: &Retention, most: i64) -> Result<usize> {
+    pub async fn trash_outlived(&self, space: &Space, (file_type, days): Rule, most: i64) -> Result<usize> {
         let sql = format!(
             "UPDATE satchel.conversation_files SET trashed_at = now() WHERE s3_key = ANY (ARRAY(
-               SELECT s3_key {OUTLIVED} AND (last_modified IS NOT NULL OR state = 'announced') LIMIT $3 FOR UPDATE OF file SKIP LOCKED
+               SELECT s3_key {OUTLIVED} AND (last_modified IS NOT NULL OR state = 'announced') LIMIT $4 FOR UPDATE SKIP LOCKED
              )) RETURNING {}",
             noted_by_the_schedule("trash", r#"'{"reason": "retention"}'::jsonb"#)
         );
-        Ok(self.database.query(&sql, &[&space.as_str(), &Json(retention), &most]).await?.len())
+        Ok(self
+            .database
+            .query(&sql, &[&space.as_str(), &file_type.as_str(), &days_ago(days), &most])
+            .await?
+            .len())
     }
 
     /// Of the keys after `after`, or of `only` these.
@@ -197,6 +197,10 @@ impl Catalog {
 
 fn column<Row, T>(rows: impl Iterator<Item = Row>, cell: impl Fn(Row) -> T) -> Vec<T> {
     rows.map(cell).collect()
+}
+
+fn days_ago(days: NonZeroU16) -> OffsetDateTime {
+    OffsetDateTime::now_utc() - time::Duration::days(days.get().into())
 }
 
 fn trash_cutoff() -> OffsetDateTime {
