@@ -47,15 +47,21 @@ pub struct Target {
 impl Target {
     /// `None` for a deployment.
     pub fn local_stack(&self) -> Result<Option<Stack>> {
-        let process = Env::from_process();
-        if self.url.is_some() || DEPLOYMENT_VARIABLES.iter().any(|name| process.text(name).is_some()) {
-            return Ok(None);
-        }
-        Stack::read(&self.dir).map(Some)
+        let process = Env::from_process()?;
+        let given: Vec<_> = DEPLOYMENT_VARIABLES.iter().filter_map(|name| process.text(name)).collect();
+        let Some(url) = &self.url else {
+            return given.is_empty().then(|| Stack::read(&self.dir)).transpose();
+        };
+        // A host's shell often names the local stack's own URL and token secret.
+        let is_named = |stack: &Stack| {
+            stack.api_url == url.trim_end_matches('/')
+                && given.iter().all(|value| *value == stack.token_secret)
+        };
+        Ok(Stack::read(&self.dir).ok().filter(is_named))
     }
 
     pub fn env(&self) -> Result<Env> {
-        Ok(self.local_stack()?.map_or_else(Env::from_process, |stack| stack.function_env))
+        Ok(self.local_stack()?.map_or_else(Env::from_process, |stack| Ok(stack.function_env))?)
     }
 
     /// The settings, and AWS as the user is signed in to it.

@@ -9,6 +9,7 @@ use satchel_assets::Stores;
 use satchel_attachment_fetch::Fetcher;
 use satchel_backfill::Backfill;
 use satchel_core::adapters::aws::Aws;
+use satchel_core::adapters::env::Env;
 use satchel_core::services::App;
 use satchel_core::services::runtime::BatchReply;
 use serde_json::{Value, json};
@@ -20,10 +21,31 @@ const ASSET_SWEEP_EVERY: Duration = Duration::from_mins(1);
 const TIME_LIMIT: Duration = Duration::from_mins(15);
 const INSTANCES: usize = 8;
 
+/// The functions that no request calls.
+pub struct Workers {
+    fetcher: Fetcher,
+    backfill: Backfill,
+}
+
+impl Workers {
+    pub async fn from_env(env: &Env, aws: &Aws) -> Result<Self> {
+        Ok(Self {
+            fetcher: Fetcher::from_env(env, aws).await?,
+            backfill: Backfill::from_env(env, aws).await?,
+        })
+    }
+}
+
 /// Runs until the stack stops. Attachments are fetched even without events, since a read waits for them.
-pub async fn deliver(app: &App, stores: &Stores, aws: &Aws, stack: &Stack, with_events: bool) -> Result<()> {
-    let (env, sqs) = (&stack.function_env, aws_sdk_sqs::Client::new(&aws.config("SQS")));
-    let (fetcher, backfill) = (Fetcher::from_env(env, aws).await?, Backfill::from_env(env, aws).await?);
+pub async fn deliver(
+    Workers { fetcher, backfill }: Workers,
+    app: &App,
+    stores: &Stores,
+    aws: &Aws,
+    stack: &Stack,
+    with_events: bool,
+) {
+    let sqs = aws_sdk_sqs::Client::new(&aws.config("SQS"));
     let fetches = feed(&sqs, &stack.attachment_queue_url, async |event| fetcher.handle(event).await);
     let events = feed(&sqs, &stack.queue_url, async |event| {
         Ok(satchel_s3_register::register(&app.files.observer, event).await?.0)
@@ -47,7 +69,6 @@ pub async fn deliver(app: &App, stores: &Stores, aws: &Aws, stack: &Stack, with_
     } else {
         fetches.await;
     }
-    Ok(())
 }
 
 /// Hands the queue's batches to a function, and deletes the messages that it does not report as failed.

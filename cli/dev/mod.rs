@@ -109,6 +109,7 @@ async fn serve(target: &Target, dir: &Path, args: &Args, children: &Arc<Children
     let env = &stack.function_env;
     let app = Services::from_env(env, CONNECTIONS).await?;
     let stores = Stores::from_env(env, &aws).await?;
+    let workers = events::Workers::from_env(env, &aws).await?;
     let tokens = HostTokens::from_env(env, &app.auth.signer);
     let api = Api::new(&stack.api_url, host_token(&tokens).await?)?;
     let servers = agentfs::Servers::resume(dir, children, &app).await?;
@@ -121,7 +122,8 @@ async fn serve(target: &Target, dir: &Path, args: &Args, children: &Arc<Children
         let with_samples = samples::load_once(dir, &api, args.empty).await?;
         stack.write(dir)?;
         target.print(&stack, |stack| output::line(samples::welcome(stack, &target.dir, with_samples)))?;
-        events::deliver(&app, &stores, &aws, &stack, !args.no_events).await
+        events::deliver(workers, &app, &stores, &aws, &stack, !args.no_events).await;
+        Ok(())
     };
     tokio::try_join!(gateway, managed_bytes, background).map(drop)
 }

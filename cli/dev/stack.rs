@@ -44,7 +44,7 @@ impl Stack {
     ) -> Result<Self> {
         let token_secret = kept_secret(&dir.join("token-secret"))?;
         // Settings such as the CORS origins come from the user. Where the stores are never does.
-        let mut env = Env::from_process();
+        let mut env = Env::from_process()?;
         env.0.retain(|name, _| {
             name.starts_with("SATCHEL_") && !matches!(name.as_str(), "SATCHEL_TOKEN" | "SATCHEL_URL")
         });

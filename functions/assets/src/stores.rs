@@ -26,7 +26,7 @@ impl Stores {
         let products =
             match Secret::from_env(env, &Secrets::new(aws), DECLARATION, "SATCHEL_ASSETS_SECRET_ID") {
                 Ok(secret) => declared_products(&secret.current().await?, aws, exports.name())
-                    .map_err(|fault| malformed(DECLARATION, fault))?,
+                    .map_err(|fault| malformed(&format!("{DECLARATION} (or its secret)"), fault))?,
                 Err(_unset) => BTreeMap::new(),
             };
         Ok(Self { products: products.into(), exports })

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use satchel_core::adapters::aws::Aws;
-use satchel_core::adapters::env::{Env, malformed};
+use satchel_core::adapters::env::{Env, from_json, malformed};
 use satchel_core::adapters::fetches::FetchRequest;
 use satchel_core::adapters::secrets::Secrets;
 use satchel_core::services::auth::Signer;
@@ -46,8 +46,8 @@ pub struct Fetcher {
 
 impl Fetcher {
     pub async fn from_env(env: &Env, aws: &Aws) -> Result<Self> {
-        let sources = serde_json::from_str(env.text(SOURCES).unwrap_or("{}"))
-            .map_err(|fault| malformed(SOURCES, fault))?;
+        let sources =
+            from_json(env.text(SOURCES).unwrap_or("{}")).map_err(|fault| malformed(SOURCES, fault))?;
         let secrets = Secrets::new(aws);
         let files =
             Files::from_env(env, aws, &secrets, &Signer::on_first_use(env, &secrets), runtime::CONNECTIONS)

@@ -138,17 +138,31 @@ pub fn failure<E>(store: &str, error: SdkError<E, HttpResponse>) -> Error
 where
     E: ProvideErrorMetadata + std::error::Error + Send + Sync + 'static,
 {
-    let code = error.code().unwrap_or_default();
-    let refusal = if status(&error) == Some(403) || code.starts_with("AccessDenied") {
+    let (code, status) = (error.code().unwrap_or_default(), status(&error));
+    let refusal = if status == Some(403) || code.starts_with("AccessDenied") {
         Some("refused Satchel's credentials")
+    } else if status == Some(301) || code == "AuthorizationHeaderMalformed" {
+        Some("has the bucket in another region than Satchel's settings name")
     } else if matches!(code, "NoSuchBucket" | "ResourceNotFoundException") {
         Some("does not have what Satchel's settings name")
     } else {
         None
     };
-    match refusal {
+    let failure = match refusal {
         Some(refusal) => Code::Misconfigured.because(format!("{store} {refusal}.")),
         None => Error::unavailable(store),
+    };
+    match status {
+        Some(status) => failure.caused_by(Answered { status, error }),
+        None => failure.caused_by(error),
     }
-    .caused_by(error)
+}
+
+/// The SDK's own text leaves the status out.
+#[derive(Debug, thiserror::Error)]
+#[error("it answered {status}")]
+struct Answered<E> {
+    status: u16,
+    #[source]
+    error: E,
 }

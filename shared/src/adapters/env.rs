@@ -1,9 +1,11 @@
 //! Settings, as a map of variables. Only a `main` fills it from the process.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::str::FromStr;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{Code, Error, Result};
@@ -12,11 +14,16 @@ use crate::{Code, Error, Result};
 pub struct Env(pub BTreeMap<String, String>);
 
 impl Env {
-    pub fn from_process() -> Self {
-        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-            Some((name.into_string().ok()?, value.into_string().ok()?))
+    /// Other programs' variables are left out, since they may hold anything.
+    pub fn from_process() -> Result<Self> {
+        let is_a_setting = |name: &String| name.starts_with("SATCHEL_") || name.starts_with("AWS_");
+        let named = std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok().filter(is_a_setting)?, value)));
+        let text = |(name, value): (String, OsString)| {
+            let value = value.into_string().map_err(|_| malformed(&name, "it is not UTF-8"))?;
+            Ok((name, value))
         };
-        Self(std::env::vars_os().filter_map(text).collect())
+        named.map(text).collect::<Result<_>>().map(Self)
     }
 
     /// An empty value counts as unset, since a template cannot leave a variable out.
@@ -42,6 +49,19 @@ impl Env {
     pub fn required<T: FromStr<Err: Display>>(&self, name: &str) -> Result<T> {
         self.optional(name)?.ok_or_else(|| missing(name))
     }
+}
+
+/// A setting that is JSON, perhaps as an editor saved it.
+pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    from_value(
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|fault| Error::invalid(fault.to_string()))?,
+    )
+}
+
+/// A refusal names the field.
+pub fn from_value<T: DeserializeOwned>(json: serde_json::Value) -> Result<T> {
+    serde_path_to_error::deserialize(json).map_err(|fault| Error::invalid(fault.to_string()))
 }
 
 pub fn missing(name: &str) -> Error {

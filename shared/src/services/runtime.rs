@@ -22,8 +22,9 @@ pub fn main(serve: impl AsyncFn(Env) -> Result<()>) -> ExitCode {
     log_to(std::io::stdout);
     // Many instances start at once, and Secrets Manager may keep one waiting. Lambda leaves time for two tries.
     let serve_patiently = async {
-        match serve(Env::from_process()).await {
-            Err(error) if error.code == Code::Unavailable => serve(Env::from_process()).await,
+        let env = Env::from_process()?;
+        match serve(env.clone()).await {
+            Err(error) if error.code == Code::Unavailable => serve(env).await,
             outcome => outcome,
         }
     };

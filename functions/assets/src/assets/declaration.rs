@@ -5,6 +5,7 @@ use std::num::{NonZeroU16, NonZeroU64};
 
 use satchel_core::adapters::aws::Aws;
 use satchel_core::adapters::bucket::{Bucket, Footing};
+use satchel_core::adapters::env::{from_json, from_value};
 use satchel_core::adapters::web::SafeUrl;
 use satchel_core::rules::boundary::check_asset_bucket;
 use satchel_core::rules::limits::TypePattern;
@@ -50,11 +51,10 @@ pub fn declared_products(
     aws: &Aws,
     conversation_bucket: &str,
 ) -> Result<BTreeMap<String, Product>> {
-    let json = json.trim_start_matches('\u{feff}');
-    let Declaration { environment, products } = serde_json::from_str(json).map_err(unreadable)?;
+    let Declaration { environment, products } = from_json(json)?;
     check_name(&environment)?;
     let product = |(name, fields): (String, serde_json::Value)| {
-        let declared = DeclaredProduct::deserialize(fields).map_err(unreadable);
+        let declared = from_value::<DeclaredProduct>(fields);
         let product =
             declared.and_then(|declared| declared.check(&name, &environment, aws, conversation_bucket));
         Ok((name.clone(), product.map_err(|fault| Error::invalid(format!("the product {name}: {fault}")))?))
@@ -80,9 +80,12 @@ impl DeclaredProduct {
         check_name(name)?;
         require(name != "uploads", "that name is taken by the routes for uploads")?;
         require(!self.allowed_types.is_empty(), "`allowed_types` is empty")?;
+        require(is_plain(&self.region), "`region` must be a bare name, such as eu-west-1 or auto")?;
         require(
-            ![&self.access_key_id, &self.secret_access_key, &self.region].iter().any(|text| text.is_empty()),
-            "it needs its own `access_key_id` and `secret_access_key`, and a `region`",
+            [&self.access_key_id, &self.secret_access_key]
+                .iter()
+                .all(|key| !key.is_empty() && key.chars().all(|c| c.is_ascii_graphic())),
+            "it needs its own `access_key_id` and `secret_access_key`, with no space in either",
         )?;
         let is_a_folder = |path: &str| path.split('/').all(|folder| is_plain(folder) && !is_dots(folder));
         require(
@@ -91,6 +94,11 @@ impl DeclaredProduct {
         )?;
 
         let endpoint = self.endpoint.as_deref().map(|text| safe_url("endpoint", text)).transpose()?;
+        // With a bucket as its path, every key would go to that bucket.
+        require(
+            endpoint.as_ref().is_none_or(|url| url.matches('/').count() == 2),
+            "`endpoint` may have no path: leave the bucket out",
+        )?;
         let footing = if endpoint.is_some() && self.region == "auto" { Footing::R2 } else { Footing::Prefix };
         let aws = aws.elsewhere(endpoint, &self.region, &self.access_key_id, &self.secret_access_key);
         let bucket = |name: &str| {
@@ -160,8 +168,4 @@ fn is_plain(text: &str) -> bool {
 
 fn require(holds: bool, fault: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::invalid(fault)) }
-}
-
-fn unreadable(fault: serde_json::Error) -> Error {
-    Error::invalid(fault.to_string())
 }

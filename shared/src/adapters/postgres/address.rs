@@ -119,7 +119,7 @@ impl FromStr for Address {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let text = text.trim();
+        let text = text.trim_start_matches('\u{feff}').trim();
         if !text.starts_with('{') {
             return Self::from_url(text, None);
         }
