@@ -1,5 +1,8 @@
 /** The local copy of a space's AgentFS. It makes no request until its first pull. */
 
+import { mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
+
 import { connect, type Database, type DatabaseOpts } from "@tursodatabase/sync";
 import { Filesystem } from "agentfs-sdk";
 
@@ -50,7 +53,7 @@ export class Replica {
 
   #pull(): Promise<Database> {
     return syncing("pull from", async () => {
-      this.#db ??= await connect(this.options);
+      this.#db ??= await open(this.options);
       await this.#db.pull();
       return this.#db;
     });
@@ -62,6 +65,12 @@ export class Replica {
     this.#queue = result.catch(() => undefined);
     return result;
   }
+}
+
+/** Turso's SDK makes no folder, and its error for a missing one names no path. */
+async function open(options: DatabaseOpts): Promise<Database> {
+  await mkdir(dirname(options.path), { recursive: true });
+  return connect(options);
 }
 
 async function syncing<T>(direction: string, step: () => Promise<T>): Promise<T> {

@@ -10,7 +10,7 @@ export interface BoundaryOptions {
   url: string;
   /** The database's token, or a function that is asked for it before each request. */
   authToken?: string | (() => Promise<string>);
-  /** The replica's file. Keep it between runs: it holds whatever has not been pushed. */
+  /** The replica's file, whose folder is made if need be. Keep it between runs: it holds whatever has not been pushed. */
   path: string;
   /** How long a turn waits for the sync before its work, and for the one after. One minute by default. */
   timeoutMs?: number;

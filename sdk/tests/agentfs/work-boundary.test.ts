@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { constants } from "node:fs";
+import { join } from "node:path";
 
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 
@@ -71,6 +72,14 @@ describe("requests at the server", () => {
 });
 
 describe("files", () => {
+  test("a replica may be in a folder that does not exist yet", async () => {
+    boundary = space.boundary({ path: join(space.folder, "new/replicas/agent.db") });
+
+    await turn(write);
+
+    expect(await space.names()).toEqual(["report.md"]);
+  });
+
   test("a turn's resource link opens in the agent's process", async () => {
     const content = randomBytes(300_000);
     const { uri } = await space.upload("Q3 50% (final) 庭.bin", content);
