@@ -189,8 +189,11 @@ pub async fn checked(reply: Response) -> Result<Response> {
     let body = reply.text().await.unwrap_or_default();
     let sentence = match serde_json::from_str::<Problem>(&body) {
         Ok(problem) => problem.detail,
-        // A store's own error can repeat the signed request, so only its status is shown.
-        Err(_) => format!("the server answered {status}"),
+        // A store's own error can repeat the signed request, so only its status and code are shown.
+        Err(_) => match body.split_once("<Code>").and_then(|(_, rest)| rest.split_once("</Code>")) {
+            Some((code, _)) => format!("the store answered {status} ({})", code.escape_debug()),
+            None => format!("the server answered {status}"),
+        },
     };
     bail!(Refusal { status: status.as_u16(), sentence })
 }
