@@ -8,6 +8,7 @@ import pytest
 from support.deployment import KINDS_OF_SPACE, Deployment
 from support.fault_proxy import FaultProxy
 from support.gateway import Gateway
+from support.http_server import HttpProxy
 from support.mail_services import Gmail, MailService
 from support.managed_space import ManagedSpace
 from support.stack import Stack
@@ -119,3 +120,20 @@ def own_stores(quiet_stack, keep):
 def fault_proxy(keep):
     """`fault_proxy(url)` gives a FaultProxy in front of that store."""
     return lambda url: keep(FaultProxy(url))
+
+
+@pytest.fixture
+def gateway(functions, own_stores):
+    """Binaries with stores of their own. The bucket has no versioning. A sweep and a pass are always due."""
+    return functions(**own_stores(), SATCHEL_BACKFILL_INTERVAL="0s")
+
+
+@pytest.fixture
+def s3(quiet_stack, keep):
+    return keep(HttpProxy(quiet_stack.url_of("AWS_ENDPOINT_URL_S3")))
+
+
+@pytest.fixture
+def faulty(gateway, functions, s3):
+    """Other instances on the same stores, which reach S3 through the `s3` proxy."""
+    return functions(**gateway.env | {"AWS_ENDPOINT_URL_S3": s3.url})

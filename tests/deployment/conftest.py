@@ -1,13 +1,25 @@
 """One emulated account serves every test here. The local stack lends only its Postgres."""
 
 import json
+import uuid
 from contextlib import ExitStack, contextmanager
 
 import pytest
 
 from deployment.account import emulated_account
 from deployment.cloud_stack import CloudStack
-from deployment.release import Release
+from deployment.release import Release, zipped
+
+CALLER = """
+import boto3, botocore.exceptions
+
+def handler(event, _):
+    try:
+        getattr(boto3.client(event["service"]), event["operation"])(**event["arguments"])
+    except botocore.exceptions.ClientError as error:
+        return error.response["Error"]["Code"]
+    return "allowed"
+"""
 
 
 @pytest.fixture(scope="package")
@@ -70,3 +82,26 @@ def adopted(planned_stack, account, release):
     with planned_stack(ExistingBucket=bucket) as stack:
         stack.earlier_notifications = notifications
         yield stack.deploy(release)
+
+
+@pytest.fixture
+def call_as(deployed, account):
+    """`call_as(folder, service, operation, **arguments)` gives `allowed`, or the error's code."""
+    functions = account.client("lambda")
+
+    def call(folder, service, operation, **arguments):
+        name = f"caller-{uuid.uuid4().hex}"
+        functions.create_function(
+            FunctionName=name,
+            Role=deployed.function(folder)["Role"],
+            Runtime="python3.12",
+            Handler="caller.handler",
+            Timeout=60,
+            Code={"ZipFile": zipped({"caller.py": CALLER})},
+        )
+        event = {"service": service, "operation": operation, "arguments": arguments}
+        answer = json.load(functions.invoke(FunctionName=name, Payload=json.dumps(event))["Payload"])
+        functions.delete_function(FunctionName=name)
+        return answer
+
+    return call

@@ -5,12 +5,9 @@ import uuid
 
 import pytest
 
-from deployment.test_roles import call_as  # noqa: F401
 from support.aging import sql
 from support.assets import PDF, PNG, Assets, Exports
 from support.checks import expect, refused
-
-# ruff: noqa: F811
 
 MIB = 1 << 20
 

@@ -1,45 +1,6 @@
 """What each role cannot do. A small Python function, given the role, makes the call."""
 
-import json
-import uuid
-
 import pytest
-
-from deployment.release import zipped
-
-CALLER = """
-import boto3, botocore.exceptions
-
-def handler(event, _):
-    try:
-        getattr(boto3.client(event["service"]), event["operation"])(**event["arguments"])
-    except botocore.exceptions.ClientError as error:
-        return error.response["Error"]["Code"]
-    return "allowed"
-"""
-
-
-@pytest.fixture
-def call_as(deployed, account):
-    """`call_as(folder, service, operation, **arguments)` gives `allowed`, or the error's code."""
-    functions = account.client("lambda")
-
-    def call(folder, service, operation, **arguments):
-        name = f"caller-{uuid.uuid4().hex}"
-        functions.create_function(
-            FunctionName=name,
-            Role=deployed.function(folder)["Role"],
-            Runtime="python3.12",
-            Handler="caller.handler",
-            Timeout=60,
-            Code={"ZipFile": zipped({"caller.py": CALLER})},
-        )
-        event = {"service": service, "operation": operation, "arguments": arguments}
-        answer = json.load(functions.invoke(FunctionName=name, Payload=json.dumps(event))["Payload"])
-        functions.delete_function(FunctionName=name)
-        return answer
-
-    return call
 
 
 @pytest.fixture

@@ -4,62 +4,22 @@ SATCHEL_FAULT_SEEDS names the seeds, as in `7` or `1-50` or `3,8-9`. A seed fixe
 faults. How they interleave is up to the machine, so a failure may take several runs to come back.
 """
 
-import os
 import random
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import events
-from support.storm.operations import AGENT, MEMBERS, WEATHER, WEIGHTS
-from support.storm.worker import Worker
+from support.storm.rounds import (
+    check_that_events_alone_put_their_keys_right,
+    check_that_one_clean_pass_puts_all_right,
+    plan_round,
+    populate,
+    run_round,
+    seeds,
+)
 from support.storm.world import World
-from support.truth import in_bucket, in_catalog, keep_versions
+from support.truth import in_bucket, keep_versions
 
-ROUNDS, OPERATIONS_IN_A_ROUND, WORKERS = 4, 500, 4
-
-
-def seeds(usual):
-    spans = [span.split("-") for span in (os.environ.get("SATCHEL_FAULT_SEEDS") or usual).split(",")]
-    return [seed for span in spans for seed in range(int(span[0]), int(span[-1]) + 1)]
-
-
-def plan_round(rng):
-    steps = rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=OPERATIONS_IN_A_ROUND)
-    for step, in_a_thousand in WEATHER.items():
-        steps += [step] * (in_a_thousand * OPERATIONS_IN_A_ROUND // 1000)
-    rng.shuffle(steps)
-    return [(step, rng.random()) for step in steps]
-
-
-def run_round(world, plan):
-    steps = iter(plan)
-
-    def work(worker):
-        for step, seed in steps:
-            worker.perform(step, seed)
-
-    with ThreadPoolExecutor(WORKERS) as pool:
-        list(pool.map(work, world.workers))
-    for worker in world.workers:
-        worker.kill("backfill")
-
-
-def check_that_events_alone_put_their_keys_right(world):
-    calm, keys = world.calm, world.announced_keys
-    batch = events.sqs(*(events.direct(calm.bucket, key) for key in world.events))
-    assert calm["s3-register"].invoke(batch) == {"batchItemFailures": []}
-    world.events.clear()
-
-    catalog, bucket = in_catalog(calm), in_bucket(calm)
-    assert {key: catalog.get(key) for key in keys} == {key: bucket.get(key) for key in keys}
-
-
-def check_that_one_clean_pass_puts_all_right(world):
-    world.schedule.expire_lease()
-    world.calm.satchel("backfill")
-
-    assert in_catalog(world.calm) == in_bucket(world.calm)
+ROUNDS = 4
 
 
 def check_that_every_promise_is_kept(world):
@@ -82,9 +42,7 @@ def test_the_catalog_comes_true_and_every_acknowledged_upload_is_whole(gateway, 
     if seed % 2:
         keep_versions(gateway)
     world, rng = World(gateway), random.Random(seed)
-    for subject, role in {AGENT: "agent", **dict.fromkeys(MEMBERS, "member")}.items():
-        world.space.grant(subject, role)
-    world.workers += [keep(Worker(world)) for _ in range(WORKERS)]
+    populate(world, keep)
 
     for _ in range(ROUNDS):
         run_round(world, plan_round(rng))

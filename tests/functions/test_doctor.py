@@ -7,16 +7,10 @@ import pytest
 
 from support.certificates import Authority
 from support.front import bucket_events, front
-from support.http_server import HttpProxy
 from support.pgbouncer import PgBouncer
 from support.s3_faults import s3_error
 
 APP = "https://app.test"
-
-
-@pytest.fixture
-def s3(quiet_stack, keep):
-    return keep(HttpProxy(quiet_stack.url_of("AWS_ENDPOINT_URL_S3")))
 
 
 @pytest.fixture

@@ -3,14 +3,7 @@
 import pytest
 
 from support import events
-from support.http_server import HttpProxy
 from support.truth import keep_versions
-
-
-@pytest.fixture
-def gateway(functions, own_stores):
-    """Real binaries. The bucket has no versioning, and a sweep and a pass are always due."""
-    return functions(**own_stores(), SATCHEL_BACKFILL_INTERVAL="0s")
 
 
 @pytest.fixture
@@ -48,14 +41,3 @@ def deliver(gateway):
         assert gateway["s3-register"].invoke(batch, 120) == {"batchItemFailures": []}
 
     return invoke
-
-
-@pytest.fixture
-def s3(quiet_stack, keep):
-    return keep(HttpProxy(quiet_stack.url_of("AWS_ENDPOINT_URL_S3")))
-
-
-@pytest.fixture
-def faulty(gateway, functions, s3):
-    """Other instances on the same stores, which reach S3 through the `s3` proxy."""
-    return functions(**gateway.env | {"AWS_ENDPOINT_URL_S3": s3.url})

@@ -8,19 +8,18 @@ from collections import Counter
 
 import pytest
 
-from faults.test_storm import (
+from support.aging import sql
+from support.storm.lives import LIFE_EVENTS, Life, LivingWorld, State
+from support.storm.operations import MEMBERS
+from support.storm.rounds import (
     OPERATIONS_IN_A_ROUND,
-    WORKERS,
     check_that_events_alone_put_their_keys_right,
     check_that_one_clean_pass_puts_all_right,
     plan_round,
+    populate,
     run_round,
     seeds,
 )
-from support.aging import sql
-from support.storm.lives import LIFE_EVENTS, Life, LivingWorld, State
-from support.storm.operations import AGENT, MEMBERS
-from support.storm.worker import Worker
 from support.truth import in_bucket, keep_versions
 
 ROUNDS = 2
@@ -110,9 +109,7 @@ def test_usage_equals_a_recount_and_no_file_is_lost_that_nobody_deleted(gateway,
         keep_versions(gateway)
     world, rng = LivingWorld(gateway), random.Random(seed)
     world.space.set_up(authority="bucket", quota_bytes=1 << 40, uploader_quota_bytes=1 << 40)
-    for subject, role in {AGENT: "agent", **dict.fromkeys(MEMBERS, "member")}.items():
-        world.space.grant(subject, role)
-    world.workers += [keep(Worker(world)) for _ in range(WORKERS)]
+    populate(world, keep)
 
     for _ in range(ROUNDS):
         run_round(world, plan_with_lives(rng))
