@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.assets import PDF, Exports
+from support.assets import PDF, Assets, Exports
 from support.checks import refused
 from support.stored_secret import StoredSecret
 
@@ -58,6 +58,15 @@ def test_a_product_in_the_conversation_bucket_is_refused(gateway, declaring, com
 @pytest.mark.parametrize("name", ["uploads", "Reports", "a/b"])
 def test_a_name_that_would_not_fit_a_path_is_refused(products, declaring, complaint, name):
     assert name in complaint(declaring(**{name: products["reports"]}))
+
+
+def test_a_name_has_63_characters(products, declaring, complaint, space):
+    longest, product = "a" * 63, products["reports"]
+
+    assert "63" in complaint(declaring(longest + "a"))
+    assert "63" in complaint(declaring(**{longest + "a": product}))
+    ana = Assets(space.through(declaring(longest, **{longest: product})).member(), longest, space)
+    assert ana.download(ana.upload("q3.pdf", PDF)) == PDF
 
 
 def test_a_bad_environment_and_bad_json_are_refused(declaring, redeployed, complaint):

@@ -13,6 +13,7 @@ from support.checks import expect, refused
 from support.http_server import HttpProxy
 from support.managed_space import ManagedSpace
 from support.remains import remains_of
+from support.rows import copy_row
 from support.s3_faults import s3_error
 from support.truth import in_catalog, unfinished_uploads
 
@@ -201,14 +202,7 @@ def test_grants_that_overlap_list_a_file_once(space, ana):
 
 def test_one_too_large_for_a_single_part_is_whole(gateway, space, ana, exports, request):
     # Long ids make a long File, so fewer rows are needed.
-    ana.upload("庭" * 80, scope=f"{space.id}/{'庭' * 80}/{'庭' * 80}")
-    copies = """
-        INSERT INTO satchel.conversation_files
-          (s3_key, file_id, space_id, mailbox_id, conversation_id, file_type, filename, created_by)
-        SELECT s3_key || n, file_id || n, space_id, mailbox_id, conversation_id, file_type, filename,
-          created_by
-        FROM satchel.conversation_files, generate_series(1, 2999) n WHERE created_by = %s"""
-    sql(gateway, copies, ana.subject)
+    copy_row(gateway, ana.upload("庭" * 80, scope=f"{space.id}/{'庭' * 80}/{'庭' * 80}"), 2999)
     # Or a later test's backfill would look for each one's object.
     removal = "DELETE FROM satchel.conversation_files WHERE created_by = %s"
     request.addfinalizer(lambda: sql(gateway, removal, ana.subject))

@@ -1,8 +1,11 @@
-"""`satchel put` and `satchel get`, killed or cut off in the middle."""
+"""`satchel put` and `satchel get`, killed, cut off or left waiting in the middle."""
 
 import hashlib
 import random
+import re
 import threading
+import time
+from collections import defaultdict
 
 import httpx
 import pytest
@@ -40,12 +43,11 @@ def digest(content):
     return hashlib.sha256(content).hexdigest()
 
 
-class PartGate:
-    """A rule that notes the parts which reach the store. Those not in `allowed` wait, and are then lost."""
+class HoldingRule:
+    """A rule for the `s3` proxy, whose `hold` keeps a client waiting until the block ends."""
 
-    def __init__(self, s3, allowed=range(10_001)):
-        self.stored, self.waiting = [], []
-        self._s3, self._allowed, self._closed = s3, allowed, threading.Event()
+    def __init__(self, s3):
+        self._s3, self._closed = s3, threading.Event()
         s3.rule = self
 
     def __enter__(self):
@@ -54,13 +56,33 @@ class PartGate:
     def __exit__(self, *_):
         self._closed.set()
 
+    def hold(self):
+        self._closed.wait()
+        raise ConnectionError
+
+    def halfway(self, response):
+        """The response, held after half of its body."""
+
+        def half():
+            yield response.content[: len(response.content) // 2]
+            self.hold()
+
+        return httpx.Response(200, headers=response.headers, content=half())
+
+
+class PartGate(HoldingRule):
+    """Notes the parts which reach the store. Those not in `allowed` wait, and are then lost."""
+
+    def __init__(self, s3, allowed=range(10_001)):
+        self.stored, self.waiting, self._allowed = [], [], allowed
+        super().__init__(s3)
+
     def __call__(self, request):
         if "partNumber" not in request.url.params:
             return None
         if (number := int(request.url.params["partNumber"])) not in self._allowed:
             self.waiting.append(number)
-            self._closed.wait()
-            raise ConnectionError
+            self.hold()
         response = self._s3.forward(request)
         self.stored.append(number)
         return response
@@ -162,19 +184,10 @@ def test_a_put_whose_reply_is_lost_finds_that_it_arrived(space, s3, satchel, tmp
     assert s3.rule is None
 
 
-class HalfDownload:
-    """A rule that stops the first download halfway, and hangs up when the block ends. It notes the rest."""
+class HalfDownload(HoldingRule):
+    """Stops the first download halfway, and notes the sizes of the rest."""
 
-    def __init__(self, s3):
-        self.later_sizes = None
-        self._s3, self._closed = s3, threading.Event()
-        s3.rule = self
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self._closed.set()
+    later_sizes = None
 
     def __call__(self, request):
         if request.method != "GET":
@@ -184,12 +197,7 @@ class HalfDownload:
             self.later_sizes.append(len(response.content))
             return response
         self.later_sizes = []
-        return httpx.Response(200, headers=response.headers, content=self._half(response.content))
-
-    def _half(self, content):
-        yield content[: len(content) // 2]
-        self._closed.wait()
-        raise ConnectionError
+        return self.halfway(response)
 
 
 @pytest.fixture
@@ -241,6 +249,58 @@ def test_a_get_that_is_cut_off_goes_on_by_itself(s3, satchel, film, tmp_path):
 
     assert digests(tmp_path) == {"film.bin": digest(CONTENT)}
     assert 0 < sum(rule.later_sizes) < len(CONTENT)
+
+
+class SilentAtFirst(HoldingRule):
+    """Leaves each file's first transfer waiting: `film.bin` halfway, and the others before any reply."""
+
+    def __init__(self, s3):
+        self.tries = defaultdict(list)
+        """By file name, when each began."""
+        super().__init__(s3)
+
+    def __call__(self, request):
+        if request.method not in ("GET", "PUT"):
+            return None
+        # In an upload's key, the name follows an id and a hyphen.
+        tries = self.tries[name := re.split("[/-]", request.url.path)[-1]]
+        tries.append(time.monotonic())
+        if len(tries) > 1:
+            return None
+        return self.halfway(self._s3.forward(request)) if name == "film.bin" else self.hold()
+
+
+@pytest.mark.slow
+def test_get_and_put_try_again_when_the_store_goes_silent(space, s3, satchel, film, tmp_path, keep):
+    chart, table = (space.agent().upload(name, b"short", file_type="artifact") for name in ("chart", "table"))
+    sent = {"note": b"note", "scan": CONTENT}
+    for name, content in sent.items():
+        (tmp_path / name).write_bytes(content)
+    commands = [
+        ("get", table["uri"], "-"),
+        *(("get", file["uri"], tmp_path) for file in (film, chart)),
+        *(("put", tmp_path / name, space.conversation) for name in sent),
+    ]
+    # A minute. A large part has 104 seconds more, in which a MiB could leave the buffers on a slow line.
+    patience = {"table": 60, "film.bin": 60, "chart": 60, "note": 60, "scan": 164}
+
+    with SilentAtFirst(s3) as store:
+        running = [keep(satchel.start(*command)) for command in commands]
+        try:
+            eventually(lambda: all(process.poll() is not None for process in running), 240)
+        finally:
+            for process in running:
+                process.kill()
+
+    assert [process.stderr.read() for process in running if process.wait()] == []
+    waits = {name: round(second - first) for name, (first, second) in store.tries.items()}
+    print("seconds before each second try:", waits)
+    assert waits == pytest.approx(patience, abs=15)
+    assert running[0].stdout.read() == b"short"
+    assert digests(tmp_path).items() >= {"film.bin": digest(CONTENT), "chart": digest(b"short")}.items()
+    vic = space.viewer()
+    stored = {file["filename"]: digest(vic.download(file)) for file in vic.files(type="upload")}
+    assert stored == {name: digest(content) for name, content in sent.items()}
 
 
 @pytest.mark.parametrize(("link", "target"), [("out", "."), ("out/a.txt", "a.txt")], ids=["folder", "file"])

@@ -1,11 +1,13 @@
 """The `backfill` binary, fed the schedule's event."""
 
 import json
+import time
 
 import pytest
 
 from support import events
 from support.checks import eventually
+from support.schedule import Schedule
 
 TICK = events.sample("schedule")
 
@@ -35,6 +37,17 @@ def test_a_tick_imports_the_bucket_and_the_next_is_idle_without_postgres(functio
     assert [sum(gateway["backfill"].metric(name)) for name in metrics] == [1, 1, 1]
     postgres.cut()
     assert gateway["backfill"].invoke(TICK)["outcome"] == "idle"
+
+
+@pytest.mark.parametrize(("interval", "hours"), [("", 1), ("6h", 6)], ids=["by default", "as set"])
+def test_passes_are_an_interval_apart_and_sweeps_an_hour(functions, own_stores, interval, hours):
+    gateway = functions(**own_stores(), SATCHEL_BACKFILL_INTERVAL=interval)
+
+    gateway["backfill"].invoke(TICK)
+
+    schedule = Schedule(gateway).read()
+    waits = [int(schedule[field]["N"]) - time.time() for field in ("next_pass_at", "next_sweep_at")]
+    assert waits == pytest.approx([hours * 3600, 3600], abs=120)
 
 
 def test_a_pass_stops_before_its_deadline_and_goes_on_at_the_next_tick(space, s3):

@@ -60,6 +60,11 @@ def test_a_malformed_setting_is_named_and_no_secret_is_shown(complaint, name, se
     assert "hunter2" not in said
 
 
+def test_a_token_secret_has_at_least_32_bytes(complaint, functions, quiet_space):
+    assert "32" in complaint("list", SATCHEL_TOKEN_SECRET="s" * 31)
+    assert quiet_space.through(functions(SATCHEL_TOKEN_SECRET="s" * 32)).viewer().files() == []
+
+
 @pytest.mark.parametrize(
     ("given", "missing"),
     [("SATCHEL_OIDC_ISSUER", "SATCHEL_OIDC_AUDIENCE"), ("SATCHEL_OIDC_AUDIENCE", "SATCHEL_OIDC_ISSUER")],

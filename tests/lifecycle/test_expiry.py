@@ -1,7 +1,12 @@
-"""What time ends: files under a retention, reserved room, and audit entries."""
+"""What time ends: files under a retention, reserved room, gone rows, and audit entries."""
 
-from support.aging import age
+import pytest
+
+from support import events
+from support.aging import age, sql
 from support.checks import expect, refused
+from support.rows import copy_row, rows_read
+from support.schedule import Schedule
 
 
 def test_retention_is_off_by_default(space, sweep):
@@ -78,6 +83,34 @@ def test_a_cleared_retention_takes_nothing(space, sweep):
     assert space.host.names() == ["a.txt"]
 
 
+def test_retention_reads_the_old_rows_of_its_own_space_and_type_and_no_others(functions, own_stores):
+    gateway, tick, old, crowd = functions(**own_stores()), events.sample("schedule"), 10, 2000
+    # A pass reads every row. After this one, the next is an hour away.
+    assert gateway["backfill"].invoke(tick, 120)["outcome"] == "finished"
+    space, other = gateway.new_space(), gateway.new_space()
+    for number in range(old):
+        space.host.upload(f"{number}.txt")
+    bystanders = [space.host.upload("chart.png", file_type="artifact"), other.host.upload("theirs.txt")]
+    for each in (space, other):
+        age(each, "files", "31 days")
+    for file in (*bystanders, space.host.upload("young.txt")):
+        copy_row(gateway, file, crowd)
+    sql(gateway, "ANALYZE satchel.conversation_files")
+    at_first = rows_read(gateway)
+
+    refused(space.try_set_up(retention={"upload": 30}), 409, "confirmation_required", f" {old} files")
+    to_count = rows_read(gateway) - at_first
+    space.set_up(retention={"upload": 30}, confirm_retention=True)
+    Schedule(gateway).make_sweep_due()
+    gateway["backfill"].invoke(tick, 120)
+    to_trash = rows_read(gateway) - at_first - to_count
+
+    print(f"rows read: {to_count} to count, {to_trash} to trash")
+    assert len(space.host.files(trashed=True)) == old
+    assert old <= to_count < crowd / 10
+    assert old <= to_trash < crowd / 10
+
+
 def test_an_aborted_uploads_room_is_released_when_its_last_url_expires(space):
     ana = space.set_up(quota_bytes=100).member()
     upload = ana.start("a.txt", 100)
@@ -110,6 +143,23 @@ def test_an_upload_that_has_landed_is_not_counted_twice(space, deliver):
     deliver(*space.object_keys())
 
     assert [ana.usage()[quota]["used_bytes"] for quota in ("quota", "uploader_quota")] == [60, 60]
+
+
+@pytest.mark.parametrize(("absence", "name"), [("29 days", "renamed.txt"), ("31 days", "att1")])
+def test_a_file_whose_object_returns_within_30_days_is_as_it_was(space, sweep, absence, name):
+    space.put_object("attachments/att1")
+    sweep()
+    space.host.rename(*space.host.files(), "renamed.txt")
+    space.delete_object("attachments/att1")
+    sweep()
+    assert space.host.files() == []
+
+    age(space, "tombstones", absence)
+    sweep()
+    space.put_object("attachments/att1")
+    sweep()
+
+    assert space.host.names() == [name]
 
 
 def test_an_audit_entry_lasts_400_days(space, sweep):

@@ -5,6 +5,7 @@ Limits on age are tested where records can be aged: tests/lifecycle, tests/manag
 
 import json
 import resource
+import time
 
 import pytest
 
@@ -26,6 +27,10 @@ def size_of(function):
 class CappedGateway(Gateway):
     """A test fails if a function takes too long, or was ever larger in memory than Lambda would let it be."""
 
+    def __init__(self, stack, **settings):
+        super().__init__(stack, **settings)
+        self._slowest = {}
+
     def __getitem__(self, name):
         function = super().__getitem__(name)
         resource.prlimit(function.process.pid, resource.RLIMIT_DATA, (RUNAWAY_BYTES, RUNAWAY_BYTES))
@@ -35,7 +40,9 @@ class CappedGateway(Gateway):
         name, event = function_for(request), event_of(request)
         assert len(json.dumps(event)) <= MOST_PAYLOAD_BYTES, "Lambda would not deliver this request"
         function = self[name]
-        reply = function.wait(function.begin(event, size_of(name)[1]))
+        reply = function.wait(invocation := function.begin(event, size_of(name)[1]))
+        seconds = round(time.monotonic() - invocation.taken_at, 1)
+        self._slowest[name] = max(seconds, self._slowest.get(name, 0))
         size, is_streamed = len(reply), STREAM_PRELUDE_END in reply
         assert is_streamed or size <= MOST_PAYLOAD_BYTES, f"Lambda would not deliver a reply of {size} bytes"
         return response_of(reply)
@@ -46,7 +53,7 @@ class CappedGateway(Gateway):
         }
         peaks = {name: round(peak_megabytes(process.pid)) for name, process in running.items()}
         super().__exit__(*failure)
-        print("peak MB:", peaks)
+        print("peak MB:", peaks, "slowest request, s:", self._slowest)
         assert {name: peak for name, peak in peaks.items() if peak > size_of(name)[0]} == {}
 
 

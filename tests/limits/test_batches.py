@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.checks import expect, refused
+from support.mcp import Mcp
 from support.workspace import Workspace
 
 MOST = 1000
@@ -68,6 +69,16 @@ def test_a_larger_batch_is_refused_whole(space, count):
     ):
         refused(response, 413, "too_large", "1,000")
     assert space.host.files() == []
+
+
+def test_mcp_lists_100_files_at_a_time(space):
+    Workspace(space.host).announce(*attachments(101))
+    tools = Mcp(space.agent())
+
+    first = tools.json("list_files")
+    last = tools.json("list_files", cursor=first["next_cursor"])
+
+    assert (len(first["files"]), len(last["files"])) == (100, 1)
 
 
 def test_every_paged_route_takes_a_limit_of_1000_and_no_more(space):

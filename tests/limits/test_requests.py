@@ -11,8 +11,9 @@ import pytest
 from jwt.utils import base64url_decode
 
 from support import mcp
+from support.assets import Exports
 from support.checks import eventually, expect, refused
-from support.space import Space
+from support.space import Space, record_path
 from support.stores import new_stores
 from support.workspace import Workspace
 
@@ -69,6 +70,14 @@ def test_a_raised_limit_keeps_to_s3s_10000_parts_and_to_5_gib_with_a_checksum(ca
     for size in (5 * GIB + 1, most):
         refused(ana.try_start("a.bin", size, **checksum), 413, "too_large", "5 GiB")
     assert [part["size"] for part in ana.start("a.bin", 5 * GIB, **checksum)["parts"]] == [5 * GIB]
+
+
+def test_an_export_from_the_host_has_5_gib(space):
+    host = Exports(space.host)
+
+    for size in (5 * GIB + 1, 2**63 - 1):
+        refused(host.try_start("e1", size, user=space.id), 413, "too_large", "5 GiB")
+    assert host.start("e1", 5 * GIB, user=space.id)["missing_bytes"] == 5 * GIB
 
 
 def test_a_display_name_has_255_bytes(space):
@@ -146,10 +155,31 @@ def test_a_host_token_lasts_a_day_and_a_share_link_a_year(space):
         refused(ana.try_share(file, seconds), 400, "invalid_request", "expires_in")
 
 
-def test_links_cursors_uploads_and_their_urls_are_made_to_last_as_stated(space):
-    def parameter(url, name):
-        return parse_qs(urlsplit(url).query)[name][0]
+def parameter(url, name):
+    return parse_qs(urlsplit(url).query)[name][0]
 
+
+def seconds_until(moment):
+    return (datetime.fromisoformat(moment) - datetime.now(UTC)).total_seconds()
+
+
+def test_a_share_link_lasts_a_week_by_default(space):
+    ana = space.member()
+
+    share = expect(ana.request("POST", f"{record_path(ana.upload('a.txt'))}/shares", json={}), 201).json()
+
+    assert seconds_until(share["expires_at"]) == pytest.approx(7 * DAY, abs=60)
+
+
+def test_a_downloads_url_lasts_five_minutes_or_two_hours_for_audio_and_video(space):
+    ana = space.member()
+
+    urls = [ana.locate(ana.upload(name)) for name in ("a.pdf", "a.mp3", "a.mp4")]
+
+    assert [int(parameter(url, "X-Amz-Expires")) for url in urls] == [5 * 60, 2 * 3600, 2 * 3600]
+
+
+def test_links_cursors_uploads_and_their_urls_are_made_to_last_as_stated(space):
     def life_of(signed):
         return json.loads(base64url_decode(signed.split(".")[0]))[0] - time.time()
 
@@ -159,7 +189,7 @@ def test_links_cursors_uploads_and_their_urls_are_made_to_last_as_stated(space):
     lives = [
         life_of(parameter(ana.link(file), "sig")),
         life_of(ana.page(limit=1)["next_cursor"]),
-        (datetime.fromisoformat(upload["expires_at"]) - datetime.now(UTC)).total_seconds(),
+        seconds_until(upload["expires_at"]),
         int(parameter(upload["parts"][0]["url"], "X-Amz-Expires")),
     ]
 

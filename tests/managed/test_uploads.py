@@ -18,7 +18,7 @@ def test_a_file_over_the_limit_is_refused_with_the_limit(space, ana):
     refused(ana.try_start("big.bin", 100 * MIB + 1), 413, "too_large", "100 MiB")
 
     assert space.agentfs.claims() == []
-    assert sum(part["size"] for part in ana.start("big.bin", 100 * MIB)["parts"]) == 100 * MIB
+    assert [part["size"] for part in ana.start("big.bin", 100 * MIB)["parts"]] == [4 * MIB] * 25
 
 
 def test_what_a_bucket_space_refuses_is_refused_alike_and_leaves_nothing(space):

@@ -3,6 +3,7 @@
 import pytest
 
 from support import events
+from support.aging import age
 from support.checks import eventually, expect, refused
 
 
@@ -97,6 +98,24 @@ def test_setting_the_space_up_for_the_bucket_adopts_its_objects(quiet):
     quiet.satchel("backfill")
 
     assert (violations(space), space.host.names()) == ([], ["a.txt"])
+
+
+def test_a_closed_entry_is_kept_for_90_days_and_an_open_one_for_good(quiet):
+    space = quiet.unused_space()
+    staying, leaving = (space.put_object(f"artifacts/{name}") for name in "ab")
+    quiet.satchel("backfill")
+    space.delete_object("artifacts/b")
+    quiet.satchel("backfill")
+
+    def closed_after(interval):
+        age(space, "violations", interval)
+        quiet.satchel("backfill")
+        return [entry["key"] for entry in violations(space, closed=True) if entry["closed_at"]]
+
+    [entry] = violations(space)
+    assert [closed_after("89 days"), closed_after("2 days")] == [[leaving], []]
+    [aged] = violations(space)
+    assert (aged["key"], aged["found_at"] < entry["found_at"]) == (staying, True)
 
 
 def test_a_violation_fails_no_event_of_its_batch(quiet):

@@ -160,6 +160,20 @@ def test_a_new_key_is_learnt_and_the_one_it_replaced_stops_working(space, provid
     assert provider.key_fetches == 2
 
 
+@pytest.mark.slow
+@pytest.mark.timeout(400)
+def test_a_withdrawn_key_works_for_five_minutes_and_no_longer(space, provider):
+    ana = holder(space, provider.token())
+    expect(ana.try_list())
+
+    provider.published = [SigningKey().jwk]
+
+    time.sleep(280)
+    expect(ana.try_list())
+    time.sleep(21)
+    refused(ana.try_list(), 401)
+
+
 def test_a_provider_that_is_down_from_the_start_stops_only_its_own_users(space, provider):
     provider.is_down = True
 

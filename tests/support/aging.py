@@ -12,6 +12,7 @@ TIMES = {
     "tombstones": ("conversation_files", "s3_key", ["observed_at"]),
     "uploads": ("uploads", "conversation", ["expires_at", "urls_expire_at"]),
     "erasures": ("erasures", "scope", ["requested_at", "finished_at"]),
+    "violations": ("violations", "s3_key", ["found_at", "closed_at", "observed_at"]),
     "audit": ("audit", "scope", ["at"]),
 }
 

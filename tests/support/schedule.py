@@ -13,8 +13,14 @@ class Schedule:
 
     def expire_lease(self):
         """As if its holder had not been heard from for too long."""
+        self._set_long_ago("held_until")
+
+    def make_sweep_due(self):
+        self._set_long_ago("next_sweep_at")
+
+    def _set_long_ago(self, field):
         self._table.update_item(
             **self._item,
-            UpdateExpression="SET held_until = :past",
-            ExpressionAttributeValues={":past": {"N": "0"}},
+            UpdateExpression=f"SET {field} = :past",
+            ExpressionAttributeValues={":past": {"N": "1"}},
         )
