@@ -172,3 +172,10 @@ def test_a_file_with_no_end_is_cut_off_at_the_limit_and_never_held_whole(
 def test_a_malformed_source_stops_the_start(managed_stack, sources):
     with Function("attachment-fetch", managed_stack.env | {"SATCHEL_ATTACHMENT_SOURCES": sources}) as fetcher:
         assert "SATCHEL_ATTACHMENT_SOURCES" in fetcher.init_failure()
+
+
+def test_sources_may_begin_with_a_byte_order_mark(managed_stack):
+    with Function(
+        "attachment-fetch", managed_stack.env | {"SATCHEL_ATTACHMENT_SOURCES": "\ufeff{}"}
+    ) as fetcher:
+        assert fetcher.invoke({"Records": []}) == {"batchItemFailures": []}

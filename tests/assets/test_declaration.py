@@ -1,5 +1,7 @@
 """A declaration that is unsafe or malformed stops the function at init, and says why."""
 
+import os
+
 import pytest
 
 from support.assets import PDF, Assets, Exports
@@ -22,6 +24,11 @@ REFUSED = [
     ("reports", {"secret_access_key": None}, "secret_access_key"),
     ("reports", {"visibility": None}, "visibility"),
     ("reports", {"endpoint": "http://r2.invalid"}, "https"),
+    ("reports", {"endpoint": "https://r2.invalid/reports"}, "path"),
+    ("reports", {"region": "eu-west-1 "}, "region"),
+    ("reports", {"access_key_id": "key "}, "access_key_id"),
+    ("reports", {"max_bytes": "100MiB"}, "max_bytes"),
+    ("reports", {"retention_days": 0}, "retention_days"),
     ("reports", {"colour": "red"}, "colour"),
 ]
 
@@ -72,6 +79,14 @@ def test_a_name_has_63_characters(products, declaring, complaint, space):
 def test_a_bad_environment_and_bad_json_are_refused(declaring, redeployed, complaint):
     assert "../prod" in complaint(declaring("../prod"))
     assert "SATCHEL_ASSETS" in complaint(redeployed(SATCHEL_ASSETS='{"products": '))
+
+
+def test_a_declaration_saved_as_utf_16_is_refused_and_not_taken_for_none(redeployed, complaint):
+    as_a_shell_passes_it = os.fsdecode("{}".encode("utf-16").replace(b"\0", b""))
+
+    assert "SATCHEL_ASSETS is malformed: it is not UTF-8" in complaint(
+        redeployed(SATCHEL_ASSETS=as_a_shell_passes_it)
+    )
 
 
 def test_the_declaration_may_be_a_secret(gateway, redeployed, complaint, space, reports):

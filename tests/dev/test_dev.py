@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from support.checks import eventually
-from support.command import isolated_env
+from support.command import Command, isolated_env
 from support.stack import Stack
 
 SAMPLES = "demo/inbox/welcome"
@@ -72,6 +72,22 @@ def test_a_second_stack_in_the_same_folder_is_refused_and_harms_nothing(dev):
     assert "already" in dev.satchel.fails("dev", "--port", 0)
 
     assert dev.satchel.json("ls", SAMPLES) == dev.host.files(SAMPLES)
+
+
+def test_a_shell_that_names_its_url_and_token_secret_still_reaches_its_stores(dev):
+    as_a_host = dev.satchel.with_env(
+        SATCHEL_URL=dev.info["api_url"], SATCHEL_TOKEN_SECRET=dev.info["token_secret"]
+    )
+
+    assert as_a_host.json("migrate") == {"applied": []}
+    assert "SATCHEL_" in as_a_host.with_env(SATCHEL_BUCKET="another", AWS_REGION="us-east-1").fails("migrate")
+
+
+def test_a_malformed_source_stops_it_before_it_says_that_it_is_ready(tmp_path):
+    done = Command(SATCHEL_DIR=tmp_path, SATCHEL_ATTACHMENT_SOURCES="{").run("dev", "--port", 0, "--empty")
+
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert b"SATCHEL_ATTACHMENT_SOURCES" in done.stderr
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)

@@ -122,5 +122,17 @@ def test_functions_that_may_not_write_to_the_bucket(s3, failures):
     assert "s3:PutObject" in said
 
 
+def test_a_store_that_refuses_a_part_is_quoted_by_its_code(s3, failures):
+    s3.rule = lambda request: s3_error(404, "NoSuchBucket") if request.method == "PUT" else None
+
+    assert "404 Not Found (NoSuchBucket)" in only(failures(), "round trip of a file")
+
+
+def test_a_bucket_in_another_region(s3, failures):
+    s3.rule = lambda request: s3_error(301, "PermanentRedirect") if request.method == "HEAD" else None
+
+    assert "another region" in failures(AWS_ENDPOINT_URL_S3=s3.url)["bucket"]
+
+
 def test_a_bucket_that_sends_no_events(satchel):
     assert "its event did not arrive" in only(failures_of(satchel), "event delivery")
