@@ -18,6 +18,7 @@ from soak.database import Database
 from soak.fleet import INSTANCES, Fleet
 from support.front import bucket_events
 from support.lambda_runtime import FunctionError
+from support.schedule import Schedule
 from support.stack import Stack
 from support.storm.lives import LivingWorld
 from support.storm.operations import AGENT, MEMBERS
@@ -27,6 +28,9 @@ SAMPLES, TICKS = 100, 20
 # Of the samples. The crash comes after the first of these.
 EARLY, LATE = slice(30, 50), slice(80, 100)
 SECONDS_DOWN = 3
+# A pass holds the pages that it is listing, so its memory follows the bucket, up to some 24,000 objects.
+# It is judged after the rest, over many more passes of a bucket that has stopped growing.
+BACKFILL, PASSES_IN_A_SAMPLE = "MB of backfill", 2
 
 
 def times(began, seconds, count):
@@ -41,6 +45,17 @@ def tick(fleet, schedule):
         # As on AWS, a tick that fails is followed by the next. One that kills the instance fails a sample.
         with suppress(FunctionError):
             fleet["backfill"].invoke({}, 295)
+
+
+def passes(fleet):
+    """What the fleet holds, as the same instance makes pass after pass."""
+    schedule = Schedule(fleet)
+    for _ in range(SAMPLES):
+        for _ in range(PASSES_IN_A_SAMPLE):
+            schedule.make_pass_due()
+            schedule.make_sweep_due()
+            assert fleet["backfill"].invoke({}, 295)["outcome"] == "finished"
+        yield fleet.holdings()
 
 
 def soak(options, running):
@@ -85,8 +100,12 @@ def soak(options, running):
     outcomes, samples = [outcome for each in clients for outcome in each.outcomes], sampling.result()
     yield bool(outcomes), f"{len(outcomes)} operations by {len(clients)} clients in {seconds} s"
     yield from verdicts.on_errors(outcomes, down, back)
-    yield from verdicts.on_holdings(samples[EARLY], samples[LATE])
+    steady = [name for name in samples[0] if name != BACKFILL]
+    yield from verdicts.on_holdings(steady, samples[EARLY], samples[LATE])
+    yield from verdicts.on_connections(samples)
     yield from verdicts.on_files(world)
+    samples = list(passes(fleet))
+    yield from verdicts.on_holdings([BACKFILL], samples[EARLY], samples[LATE])
 
 
 def main():

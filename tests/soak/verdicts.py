@@ -2,9 +2,12 @@
 
 from statistics import median
 
-from faults.test_storm import check_that_one_clean_pass_puts_all_right
-from lifecycle.test_storm import check_that_each_file_is_as_it_was_left, check_that_usage_equals_a_recount
 from soak.fleet import MOST_CONNECTIONS
+from support.storm.life_checks import (
+    check_that_each_file_is_as_it_was_left,
+    check_that_usage_equals_a_recount,
+)
+from support.storm.rounds import check_that_one_clean_pass_puts_all_right
 from support.storm.worker import UnavailableError
 
 # A request that began just as Postgres came back may still have met it starting.
@@ -30,12 +33,15 @@ def on_errors(outcomes, down, back):
         yield False, f"  {began - back:+.1f} s from its return: {error!r}"
 
 
-def on_holdings(early, late):
-    """Both are lists of samples: from before the crash, once warm, and from the end."""
-    for name in early[0]:
+def on_holdings(names, early, late):
+    """Both are lists of samples, taken once warm and under the same work."""
+    for name in names:
         before, after = (median(sample[name] for sample in samples) for samples in (early, late))
         yield 0 < after <= before * GROWTH + SLACK[name.split()[0]], f"{name}: {before:.1f}, then {after:.1f}"
-    most = max(sample["connections"] for sample in early + late)
+
+
+def on_connections(samples):
+    most = max(sample["connections"] for sample in samples)
     yield most <= MOST_CONNECTIONS, f"connections at most: {most}, of {MOST_CONNECTIONS} that the pools allow"
 
 

@@ -15,6 +15,9 @@ class Schedule:
         """As if its holder had not been heard from for too long."""
         self._set_long_ago("held_until")
 
+    def make_pass_due(self):
+        self._set_long_ago("next_pass_at")
+
     def make_sweep_due(self):
         self._set_long_ago("next_sweep_at")
 
