@@ -109,9 +109,10 @@ impl Api {
                 }
             }
         };
+        let send = async { checked(put.body(body).send().await.map_err(reqwest::Error::without_url)?).await };
         tokio::select! {
-         reply = async { checked(put.body(body).send().await.map_err(reqwest::Error::without_url)?).await } => reply,
-         elapsed = stall => Err(elapsed).context(SILENT),
+            reply = send => reply,
+            elapsed = stall => Err(elapsed).context(SILENT),
         }
     }
 
@@ -167,11 +168,12 @@ pub async fn call<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
 
 /// Sends a request, again after a passing fault. A refusal becomes an error with the server's sentence.
 pub async fn send(request: RequestBuilder) -> Result<Response> {
-    let attempt = async || {
-        let reply = request.try_clone().context("the request cannot be repeated")?.send().await;
-        checked(reply.map_err(reqwest::Error::without_url).context("cannot reach the API")?).await
-    };
+    let attempt = async || send_once(request.try_clone().context("the request cannot be repeated")?).await;
     attempt.retry(backoff()).when(may_pass).await
+}
+
+pub async fn send_once(request: RequestBuilder) -> Result<Response> {
+    checked(request.send().await.map_err(reqwest::Error::without_url).context("cannot reach the API")?).await
 }
 
 #[derive(Debug, thiserror::Error)]

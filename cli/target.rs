@@ -17,7 +17,7 @@ use crate::api::Api;
 use crate::dev::Stack;
 use crate::output;
 
-/// Any of these means a deployment, so that its settings never mix with the local stack's.
+/// These name a deployment, whose settings must never mix with the local stack's.
 const DEPLOYMENT_VARIABLES: [&str; 6] = [
     "SATCHEL_BUCKET",
     "SATCHEL_DATABASE_URL",

@@ -238,8 +238,8 @@ CREATE FUNCTION satchel.is_behind(lines jsonb, space text, mailbox text, convers
 RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
   RETURN written_at < to_timestamp(greatest(
-  (lines -> space)::float8,
-  (lines -> (space || '/' || mailbox))::float8,
-  (lines -> (space || '/' || mailbox || '/' || coalesce(conversation, '_')))::float8,
-  '-infinity'));
+    (lines -> space)::float8,
+    (lines -> (space || '/' || mailbox))::float8,
+    (lines -> (space || '/' || mailbox || '/' || coalesce(conversation, '_')))::float8,
+    '-infinity'));
 END $$;

@@ -95,7 +95,7 @@ BEGIN
               WHERE strpos(folded_name, term) > 0 OFFSET given LIMIT most - given;
               GET DIAGNOSTICS more = ROW_COUNT;
               given := given + more;
-              IF given = most OR reach IS NULL THEN
+              IF given = most OR reach IS NULL OR term = '' THEN
                 RETURN;
               END IF;
               -- Where one file in a hundred matches, reading on costs less than ranking every match.

@@ -13,7 +13,7 @@ use time::OffsetDateTime;
 use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 
 use super::AT_ONCE;
-use crate::api::{Api, RemoteFile, backoff, call, checked, may_pass, unless_stalled};
+use crate::api::{Api, RemoteFile, backoff, checked, may_pass, send_once, unless_stalled};
 use crate::output;
 use crate::target::{Target, fingerprint};
 
@@ -101,8 +101,10 @@ async fn save(api: &Api, file: &Remote, path: &Path, bar: &ProgressBar) -> Resul
     Ok(std::fs::remove_file(&etag_note)?)
 }
 
+/// One attempt.
 pub async fn fetch(api: &Api, url: &str, from: u64) -> Result<Response> {
-    let link: Link = call(api.request_at(Method::GET, url).query(&[("redirect", false)])).await?;
+    let linked = send_once(api.request_at(Method::GET, url).query(&[("redirect", false)])).await?;
+    let link: Link = linked.json().await.map_err(reqwest::Error::without_url)?;
     let mut get = api.http.get(link.url);
     if from > 0 {
         get = get.header(header::RANGE, format!("bytes={from}-"));

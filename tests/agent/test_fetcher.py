@@ -164,6 +164,7 @@ def test_a_file_with_no_end_is_cut_off_at_the_limit_and_never_held_whole(
     [
         "not json",
         '{"email": {}}',
+        '{"email": {"url": "https://a.invalid/{id}", "url": "https://b.invalid/{id}"}}',
         '{"email": {"uri": "https://mail.invalid/{id}"}}',
         '{"email": {"url": "http://mail.invalid/{id}"}}',
         '{"email": {"url": "https://{source_ref}.mail.invalid/{id}"}}',

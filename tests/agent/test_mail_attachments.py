@@ -159,6 +159,21 @@ def test_each_attachment_of_a_batch_gets_its_own_outcome(any_space, host, mail):
     assert sorted(any_space.viewer().names()) == ["a.txt", "z.txt"]
 
 
+def test_attachments_keep_the_mails_order_and_the_first_gets_the_plain_name(space, mail):
+    host = Workspace(space.host)
+
+    outcomes = host.announce(*(mail.attach("image.png", id=each) for each in "edcba"), wait=WAIT)
+
+    assert [file["id"] for file in space.viewer().files(order="asc")] == [
+        each["file"]["id"] for each in outcomes
+    ]
+    assert host.path_of(outcomes[0]["file"]) == "/workspace/attachments/image.png"
+
+
+def test_an_empty_batch_touches_no_store(managed_stack):
+    assert Workspace(managed_stack.unused_space().host).announce() == []
+
+
 def test_awkward_names_are_cleaned_and_stop_no_other_attachment(any_space, host, mail):
     names = {
         "first.txt": "first.txt",

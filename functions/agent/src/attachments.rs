@@ -84,18 +84,13 @@ async fn announce_attachments(
 
     let files = &app.files;
     let declared: Vec<_> = mail.attachments.iter().map(NewAttachment::declare).collect();
-    // Of those that share an id, the first is listed.
-    let by_id = declared.iter().flatten().rev().map(|(id, declared)| (id.as_str(), declared));
-    let listed = files.announce(&permit, &by_id.collect()).await?;
-    let file_of = |declared: &Result<(String, Declared)>| {
-        listed[declared.as_ref().map_err(Clone::clone)?.0.as_str()].clone()
-    };
+    let listed = files.announce(&permit, &declared).await?;
     let queue = |(new, file): (NewAttachment, Result<File>)| async move {
         let outcome = async { new.queue(files, file?).await }.await;
         Ok::<_, Error>((new.id, Error::unless_a_fault(outcome)?))
     };
     // All are queued before any is waited for.
-    let each: Vec<_> = mail.attachments.into_iter().zip(declared.iter().map(file_of)).collect();
+    let each = mail.attachments.into_iter().zip(listed);
     let announced: Vec<_> = stream::iter(each).map(queue).buffered(crate::AT_ONCE).try_collect().await?;
     let settle = |(id, outcome): (String, Result<File>)| async move {
         let (file, error) = match outcome {
@@ -114,19 +109,17 @@ async fn announce_attachments(
 }
 
 impl NewAttachment {
-    /// The id under which it is stored, and what is known of it.
-    fn declare(&self) -> Result<(String, Declared)> {
+    fn declare(&self) -> Result<Declared> {
         let field = |name: &str, text: &str| {
             text.parse().map_err(|fault| Error::invalid(format!("`{name}`: {fault}")))
         };
         let id = mail::attachment_id(&self.source, &self.source_ref, &self.id)?;
-        let declared = Declared {
+        Ok(Declared {
             attachment_id: Some(check_id(&id)?.into()),
             source: Some(field("source", &self.source)?),
             source_ref: Some(field("source_ref", &self.source_ref)?),
             ..Declared::new(Name::lenient(&self.filename), self.content_type.as_deref(), 0)
-        };
-        Ok((id, declared))
+        })
     }
 
     /// Asks for the bytes of its file, unless that has been done lately.

@@ -14,7 +14,7 @@ use crate::workspace::Workspace;
 /// Each guess at a path that is not listed costs a look at the store.
 const MAX_GUESSES: usize = 3;
 /// Each may match a thousand files.
-const MENTIONS_IN_A_SEARCH: usize = 20;
+const MENTIONS_IN_A_SEARCH: usize = 10;
 
 type Listed = HashMap<WorkspacePath, File>;
 /// Where a path stands in the text, and its file or why it has none.
@@ -41,7 +41,9 @@ async fn search(workspace: &Workspace, mentions: &[Mention]) -> Result<Listed> {
     let mut listed = Listed::new();
     for ((in_mailbox, file_type), starts) in starts {
         let Some(permit) = workspace.permit(in_mailbox) else { continue };
-        for (name, file) in workspace.app.files.named_like(permit, file_type, &starts).await? {
+        // A search that is refused finds nothing, and each path then meets the refusal by itself.
+        let found = Error::unless_a_fault(workspace.app.files.named_like(permit, file_type, &starts).await)?;
+        for (name, file) in found.unwrap_or_default() {
             let path = WorkspacePath { in_mailbox, file_type, name };
             listed.entry(cleaned(&path)).or_insert_with(|| file.clone());
             listed.insert(path, file);

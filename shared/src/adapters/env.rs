@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Code, Error, Result};
 
@@ -53,15 +53,14 @@ impl Env {
 
 /// A setting that is JSON, perhaps as an editor saved it.
 pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
-    from_value(
-        serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|fault| Error::invalid(fault.to_string()))?,
-    )
+    let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+    let value = from_fields(&mut json)?;
+    json.end().map(|()| value).map_err(|fault| Error::invalid(fault.to_string()))
 }
 
 /// A refusal names the field.
-pub fn from_value<T: DeserializeOwned>(json: serde_json::Value) -> Result<T> {
-    serde_path_to_error::deserialize(json).map_err(|fault| Error::invalid(fault.to_string()))
+pub fn from_fields<'de, T: Deserialize<'de>>(fields: impl Deserializer<'de>) -> Result<T> {
+    serde_path_to_error::deserialize(fields).map_err(|fault| Error::invalid(fault.to_string()))
 }
 
 pub fn missing(name: &str) -> Error {

@@ -5,7 +5,7 @@ use std::num::{NonZeroU16, NonZeroU64};
 
 use satchel_core::adapters::aws::Aws;
 use satchel_core::adapters::bucket::{Bucket, Footing};
-use satchel_core::adapters::env::{from_json, from_value};
+use satchel_core::adapters::env::{from_fields, from_json};
 use satchel_core::adapters::web::SafeUrl;
 use satchel_core::rules::boundary::check_asset_bucket;
 use satchel_core::rules::limits::TypePattern;
@@ -54,7 +54,7 @@ pub fn declared_products(
     let Declaration { environment, products } = from_json(json)?;
     check_name(&environment)?;
     let product = |(name, fields): (String, serde_json::Value)| {
-        let declared = from_value::<DeclaredProduct>(fields);
+        let declared = from_fields::<DeclaredProduct>(fields);
         let product =
             declared.and_then(|declared| declared.check(&name, &environment, aws, conversation_bucket));
         Ok((name.clone(), product.map_err(|fault| Error::invalid(format!("the product {name}: {fault}")))?))

@@ -10,6 +10,7 @@ use crate::Result;
 use crate::rules::boundary::Inbound;
 use crate::rules::locator::Locator;
 
+const CLAIMS_IN_A_TRANSACTION: usize = 1000;
 const ANNOUNCED: &str = "SELECT json_array(locator, json(facts)) FROM satchel_attachments";
 
 impl AgentFs {
@@ -50,8 +51,11 @@ impl AgentFs {
 
     pub async fn claim_paths(&self, conversation: &str, claims: &[(&str, &str)]) -> Result<()> {
         let insert = "INSERT OR IGNORE INTO satchel_paths (conversation, path, file_id) VALUES (?1, ?2, ?3)";
-        let inserts: Vec<_> =
-            claims.iter().map(|&(path, file_id)| sql!(insert, conversation, path, file_id)).collect();
-        self.transaction(inserts).await.map(drop)
+        for claims in claims.chunks(CLAIMS_IN_A_TRANSACTION) {
+            let inserts: Vec<_> =
+                claims.iter().map(|&(path, file_id)| sql!(insert, conversation, path, file_id)).collect();
+            self.transaction(inserts).await?;
+        }
+        Ok(())
     }
 }

@@ -1,11 +1,11 @@
 //! The writes that people ask for, and those that the schedule makes for them. Each notes its audit entry.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::num::NonZeroU16;
 
 use time::OffsetDateTime;
 
-use super::{Catalog, FILE_COLUMNS};
+use super::{Catalog, FILE_COLUMNS, column};
 use crate::Result;
 use crate::adapters::audit::AuditEntry;
 use crate::adapters::postgres::{Json, Param, Row};
@@ -44,32 +44,38 @@ impl Catalog {
     pub async fn announce(
         &self,
         _: InBucket,
-        attachments: &BTreeMap<&Key, &Declared>,
+        attachments: &[(&Key, &Declared)],
     ) -> Result<HashMap<Key, File>> {
+        // A microsecond apart, so that they keep the mail's order.
         let sql = "
             INSERT INTO satchel.conversation_files AS known (
               s3_key, file_id, filename, folded_name, content_type, source, source_ref,
-              space_id, mailbox_id, conversation_id, file_type, named, state
+              space_id, mailbox_id, conversation_id, file_type, named, state, created_at, updated_at
             )
-            SELECT *, split_part(key, '/', 1), split_part(key, '/', 2), nullif(split_part(key, '/', 3), '_'), 'attachment', true, 'announced'
-            FROM unnest($1, $2, $3, $4, $5, $6, $7) AS attachment (key)
+            SELECT key, file_id, filename, folded_name, content_type, source, source_ref,
+              split_part(key, '/', 1), split_part(key, '/', 2), nullif(split_part(key, '/', 3), '_'), 'attachment', true, 'announced', at, at
+            FROM unnest($1, $2, $3, $4, $5, $6, $7) WITH ORDINALITY
+                AS attachment (key, file_id, filename, folded_name, content_type, source, source_ref, place),
+              LATERAL (SELECT now() + place * interval '1 microsecond') AS announced (at)
+            ORDER BY key COLLATE \"C\"
             ON CONFLICT (s3_key) DO UPDATE SET
               (filename, folded_name, content_type) = (excluded.filename, excluded.folded_name, excluded.content_type),
               (source, source_ref, named, state) = (excluded.source, excluded.source_ref, true, 'announced'),
-              (created_at, updated_at, written_at, size_bytes) = (now(), now(), now(), 0),
+              (created_at, updated_at, written_at, size_bytes) = (excluded.created_at, excluded.updated_at, now(), 0),
               (etag, last_modified, version_id, trashed_at) = (NULL, NULL, NULL, NULL)
             WHERE known.state = 'gone'";
+        let (keys, declared): (Vec<&Key>, Vec<&Declared>) = attachments.iter().copied().unzip();
         let params: [&dyn Param; 7] = [
-            &column(attachments.keys(), |key| key.as_str()),
-            &column(attachments.keys(), |key| key.derived_id()),
-            &column(attachments.values(), |it| it.name.as_str()),
-            &column(attachments.values(), |it| fold(it.name.as_str())),
-            &column(attachments.values(), |it| it.content_type.as_str()),
-            &column(attachments.values(), |it| it.source.as_ref().map(Label::as_str)),
-            &column(attachments.values(), |it| it.source_ref.as_ref().map(Label::as_str)),
+            &column(&keys, |key| key.as_str()),
+            &column(&keys, |key| key.derived_id()),
+            &column(&declared, |it| it.name.as_str()),
+            &column(&declared, |it| fold(it.name.as_str())),
+            &column(&declared, |it| it.content_type.as_str()),
+            &column(&declared, |it| it.source.as_ref().map(Label::as_str)),
+            &column(&declared, |it| it.source_ref.as_ref().map(Label::as_str)),
         ];
         self.database.execute(sql, &params).await?;
-        self.by_keys(attachments.keys().copied()).await
+        self.by_keys(keys).await
     }
 
     pub async fn rename(&self, key: &Key, name: &Name, entry: &AuditEntry) -> Result<Option<File>> {
@@ -193,10 +199,6 @@ impl Catalog {
             changed => Ok(changed),
         }
     }
-}
-
-fn column<Row, T>(rows: impl Iterator<Item = Row>, cell: impl Fn(Row) -> T) -> Vec<T> {
-    rows.map(cell).collect()
 }
 
 fn days_ago(days: NonZeroU16) -> OffsetDateTime {

@@ -3,7 +3,7 @@
 mod edit;
 mod record;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use time::OffsetDateTime;
 
@@ -46,8 +46,7 @@ impl Catalog {
         limit: Limit,
     ) -> Result<Vec<File>> {
         let Selection { file_type, term, trashed, sort, order } = selection;
-        let (verb, last) = if term.is_some() { ("search", ", $7") } else { ("page", "") };
-        let function = format!("{verb}_{}_{sort}_{order}($1, $2, $3, $4, $5, $6{last})", scope.level());
+
         let Position(value, id) = after;
         let value: &dyn Param = match value {
             SortValue::Created(microseconds) => {
@@ -57,9 +56,14 @@ impl Catalog {
             SortValue::Size(size) => size,
         };
         let file_type = file_type.map(FileType::as_str);
-        let params: [&dyn Param; 7] =
-            [&scope.as_str(), &file_type, trashed, value, id, &limit.with_lookahead(), term];
-        self.files_from(&function, &params[..if term.is_some() { 7 } else { 6 }]).await
+        let (shelves, most) = (format!("{}_{sort}_{order}", scope.level()), limit.with_lookahead());
+        let params: [&dyn Param; 7] = [&scope.as_str(), &file_type, trashed, value, id, &most, term];
+        match term {
+            None => self.files_from(&format!("page_{shelves}($1, $2, $3, $4, $5, $6)"), &params[..6]).await,
+            Some(_) => {
+                self.files_from(&format!("search_{shelves}($1, $2, $3, $4, $5, $6, $7)"), &params).await
+            }
+        }
     }
 
     /// For each of the folded terms, the conversation's oldest files of the type whose names contain it.
@@ -67,14 +71,20 @@ impl Catalog {
         &self,
         conversation: &Conversation,
         file_type: FileType,
-        terms: &[String],
+        terms: &BTreeSet<String>,
         limit: Limit,
     ) -> Result<Vec<File>> {
         let sql = format!("SELECT DISTINCT {FILE_COLUMNS}
-             FROM unnest($4) AS term, satchel.search_conversation_created_asc($1, $2, false, '-infinity', '', $3, term)");
+             FROM unnest($4) AS term, satchel.search_conversation_created_asc($1, $2, false, '-infinity', '', $3, term)
+             ORDER BY created_at, file_id");
         self.files(
             &sql,
-            &[&conversation.as_str(), &file_type.as_str(), &(limit.get() as i64), &terms.to_vec()],
+            &[
+                &conversation.as_str(),
+                &file_type.as_str(),
+                &(limit.get() as i64),
+                &Vec::from_iter(terms.iter().map(String::as_str)),
+            ],
         )
         .await
     }
@@ -167,4 +177,9 @@ impl Catalog {
 
 fn texts(reaches: &[Reach]) -> Vec<&str> {
     reaches.iter().map(Reach::as_str).collect()
+}
+
+/// One value of each row, as an array for `unnest`.
+fn column<'a, Row, T>(rows: &'a [Row], cell: impl FnMut(&'a Row) -> T) -> Vec<T> {
+    rows.iter().map(cell).collect()
 }

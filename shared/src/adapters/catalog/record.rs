@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use time::{Duration, OffsetDateTime};
 
-use super::Catalog;
+use super::{Catalog, column};
 use crate::adapters::bucket::{Listed, Object, Stamp};
 use crate::adapters::postgres::Param;
 use crate::rules::boundary::InBucket;
@@ -123,33 +123,35 @@ impl Catalog {
         // Every writer locks rows in the same order.
         sightings.sort_by(|a, b| a.key.as_str().cmp(b.key.as_str()));
         let mut claimed = HashSet::new();
-        macro_rules! column {
-            (|$it:ident| $value:expr) => {
-                &sightings.iter().map(|$it| $value).collect::<Vec<_>>()
-            };
-        }
+
         let params: [&dyn Param; 21] = [
             &ticket.number,
             &ticket.taken_at,
-            column!(|it| it.key.as_str()),
-            column!(|it| it.key.file_type().as_str()),
-            column!(|it| it.seen.listed().map_or(State::Gone, |_| State::Present).as_str()),
-            column!(|it| it.seen.listed().and(it.key.claimed_id()).filter(|&id| claimed.insert(id))),
-            column!(|it| it.key.derived_id()),
-            column!(|it| it.name.as_str()),
-            column!(|it| fold(it.name.as_str())),
-            column!(|it| it.seen.stamp(&it.key).is_some_and(|stamp| stamp.name.is_some())),
-            column!(|it| it.content_type()),
-            column!(|it| it.seen.size().unwrap_or(0)),
-            column!(|it| it.label(|stamp| &stamp.source).unwrap_or(it.key.file_type().usual_source())),
-            column!(|it| it.label(|stamp| &stamp.source_ref)),
-            column!(|it| it.label(|stamp| &stamp.uploader)),
-            column!(|it| it.created_at()),
-            column!(|it| it.seen.listed().map(|listed| listed.etag.as_str())),
-            column!(|it| it.seen.head().map(|head| head.listed.last_modified)),
-            column!(|it| it.seen.head().and_then(|head| head.version_id.as_deref())),
-            column!(|it| it.seen.head().and_then(|head| head.stamp.upload_id.as_ref()).map(Label::as_str)),
-            column!(|it| it.seen.head().map(Object::written_at)),
+            &column(sightings, |it| it.key.as_str()),
+            &column(sightings, |it| it.key.file_type().as_str()),
+            &column(sightings, |it| it.seen.listed().map_or(State::Gone, |_| State::Present).as_str()),
+            &column(sightings, |it| {
+                it.seen.listed().and(it.key.claimed_id()).filter(|&id| claimed.insert(id))
+            }),
+            &column(sightings, |it| it.key.derived_id()),
+            &column(sightings, |it| it.name.as_str()),
+            &column(sightings, |it| fold(it.name.as_str())),
+            &column(sightings, |it| it.seen.stamp(&it.key).is_some_and(|stamp| stamp.name.is_some())),
+            &column(sightings, |it| it.content_type()),
+            &column(sightings, |it| it.seen.size().unwrap_or(0)),
+            &column(sightings, |it| {
+                it.label(|stamp| &stamp.source).unwrap_or(it.key.file_type().usual_source())
+            }),
+            &column(sightings, |it| it.label(|stamp| &stamp.source_ref)),
+            &column(sightings, |it| it.label(|stamp| &stamp.uploader)),
+            &column(sightings, |it| it.created_at()),
+            &column(sightings, |it| it.seen.listed().map(|listed| listed.etag.as_str())),
+            &column(sightings, |it| it.seen.head().map(|head| head.listed.last_modified)),
+            &column(sightings, |it| it.seen.head().and_then(|head| head.version_id.as_deref())),
+            &column(sightings, |it| {
+                it.seen.head().and_then(|head| head.stamp.upload_id.as_ref()).map(Label::as_str)
+            }),
+            &column(sightings, |it| it.seen.head().map(Object::written_at)),
         ];
         // A listing gives keys that had no row a moment ago, and being ready for a conflict costs a probe for each.
         if sightings.iter().all(|it| matches!(it.seen, Seen::Listed(_))) {

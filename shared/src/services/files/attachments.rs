@@ -1,26 +1,21 @@
-//! Mail attachments that are announced first, and whose bytes come later.
+//! The bytes of an announced attachment: waiting for them, and storing them as they come.
 
-use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures::{Stream, StreamExt, TryStreamExt, stream};
+use futures::{Stream, TryStreamExt};
 use time::OffsetDateTime;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::upload::Destination;
-use super::{Files, OpenUpload, Store};
+use super::{Files, OpenUpload};
 use crate::adapters::fetches::FetchRequest;
 use crate::adapters::uploads::{Target, UploadRecord};
-use crate::rules::access::{Operate, Permit};
 use crate::rules::cutter::Cutter;
 use crate::rules::file::{File, FileType, Place, State};
-use crate::rules::key::Key;
-use crate::rules::scope::Conversation;
 use crate::rules::upload::{Declared, MIB, Slice, USUAL_PART, check_size};
 use crate::{Code, Error, Result};
 
-const AT_ONCE: usize = 8;
 const MAX_ATTACHMENT_BYTES: u64 = 100 * MIB;
 /// As long as the gateway allows, with time left to answer.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(25);
@@ -38,37 +33,6 @@ pub fn too_slow() -> Error {
 }
 
 impl Files {
-    /// Lists the attachments at once, and gives each one's file by its id. One that is already known is left as it is.
-    pub async fn announce<'a>(
-        &self,
-        permit: &Permit<Operate>,
-        attachments: &BTreeMap<&'a str, &Declared>,
-    ) -> Result<HashMap<&'a str, Result<File>>> {
-        let conversation = Conversation::try_from(permit.scope().clone())?;
-        let files: Vec<_> = match self.store(&conversation.space()).await? {
-            Store::Managed(managed) => {
-                managed.prepare(&conversation).await?;
-                let each: Vec<_> =
-                    attachments.values().map(|declared| managed.announce(&conversation, declared)).collect();
-                // A store that is down fails the whole call, without each attachment waiting for it in turn.
-                stream::iter(each).buffered(AT_ONCE).map(Error::unless_a_fault).try_collect().await?
-            }
-            Store::Bucket(in_bucket) => {
-                let keys: Vec<_> =
-                    attachments.keys().map(|id| Key::new(&conversation, FileType::Attachment, id)).collect();
-                let sound = keys
-                    .iter()
-                    .zip(attachments.values())
-                    .filter_map(|(key, declared)| Some((key.as_ref().ok()?, *declared)));
-                let mut files = self.observer.catalog.announce(in_bucket, &sound.collect()).await?;
-                keys.into_iter().map(|key| Ok(files.remove(&key?))).collect()
-            }
-        };
-        let removed =
-            || Code::NotFound.because("The attachment was stored once, and has since been removed.");
-        Ok(attachments.keys().copied().zip(files.into_iter().map(|file| file?.ok_or_else(removed))).collect())
-    }
-
     /// Waits until the file is stored, a fetch fails after `since`, or the time is up. Gives the file as it then is.
     pub async fn await_fetch(
         &self,

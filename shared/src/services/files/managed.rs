@@ -1,6 +1,6 @@
 //! A managed space's files: everything is read from its AgentFS, and nothing is copied out of it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use time::{Duration, OffsetDateTime};
 
@@ -9,7 +9,7 @@ use crate::adapters::agentfs::{AgentFs, Endpoint, Entry, Facts};
 use crate::adapters::secrets::Secrets;
 use crate::adapters::spaces::AgentFsSettings;
 use crate::rules::file::{File, FileType, Label, Place, State, media_url};
-use crate::rules::listing::{Limit, Order, Position, Selection};
+use crate::rules::listing::{Limit, Order, Position, Selection, Sort};
 use crate::rules::locator::{Locator, Root};
 use crate::rules::media_type::MediaType;
 use crate::rules::name::{Name, fold};
@@ -66,28 +66,29 @@ impl Managed {
         Ok(if ascending { page.into_values().collect() } else { page.into_values().rev().collect() })
     }
 
-    /// For each of the folded terms, up to `limit` files of the type whose names contain it.
+    /// For each of the folded terms, the oldest files of the type whose names contain it.
     pub(super) async fn named_like(
         &self,
         conversation: &Conversation,
         file_type: FileType,
-        terms: &[String],
+        terms: &BTreeSet<String>,
         limit: Limit,
     ) -> Result<Vec<File>> {
-        let mut wanted: Vec<_> = terms.iter().map(|term| (term, limit.get())).collect();
-        let mut files = Vec::new();
+        let mut oldest: Vec<_> = terms.iter().map(|term| (term, BTreeMap::new())).collect();
         let consider = |file: File| {
             let name = fold(file.filename.as_str());
-            let has_room = |(term, room): &&mut (&String, usize)| *room > 0 && name.contains(*term);
-            if file.file_type == file_type
-                && let Some((_, room)) = wanted.iter_mut().find(has_room)
-            {
-                *room -= 1;
-                files.push(file);
+            for (term, files) in &mut oldest {
+                if file.file_type == file_type && name.contains(*term) {
+                    files.insert(Position::of(&file, Sort::Created), file.clone());
+                }
+                if files.len() > limit.get() {
+                    files.pop_last();
+                }
             }
         };
         self.each_listed(conversation, consider).await?;
-        Ok(files)
+        let all: BTreeMap<_, _> = oldest.into_iter().flat_map(|(_, files)| files).collect();
+        Ok(all.into_values().collect())
     }
 
     /// Every file of the scope, stored or only announced.

@@ -1,5 +1,6 @@
 //! A conversation's files, wherever they are kept. Nothing outside this module asks which store.
 
+mod announce;
 mod attachments;
 mod bucket_upload;
 mod download;

@@ -74,7 +74,7 @@ impl Files {
         texts: &[&str],
     ) -> Result<Vec<(String, File)>> {
         let conversation = Conversation::try_from(permit.scope().clone())?;
-        let terms: Vec<_> = texts.iter().map(|text| fold(text.trim())).collect();
+        let terms = texts.iter().map(|text| fold(text.trim())).collect();
         let mut files =
             self.observer.catalog.named_like(&conversation, file_type, &terms, Limit::MAX).await?;
         if files.is_empty()
