@@ -8,6 +8,7 @@ from support.checks import expect, refused
 from support.managed_space import ROOT, ManagedSpace
 from support.stack import Stack
 from support.stored_secret import StoredSecret
+from support.workspace import Workspace
 
 
 @pytest.fixture
@@ -171,6 +172,8 @@ def test_a_root_with_no_mailbox_serves_one_mailbox(unused):
     assert unused.host.files(unused.id) == [file]
     refused(unused.host.try_start("a.txt", 1, f"{unused.id}/mb2/c1"), 404, naming="one mailbox")
     refused(unused.host.try_list(f"{unused.id}/mb2"), 404, naming="one mailbox")
+    elsewhere = Workspace(unused.host, f"{unused.id}/mb2/c1").resolve(text="/workspace/uploads/a.txt")
+    assert [each["error"]["code"] for each in elsewhere["files"]] == ["not_found"]
 
 
 def test_a_restarted_stack_serves_the_same_files_and_finishes_an_upload():
