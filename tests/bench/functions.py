@@ -13,7 +13,7 @@ from support.command import binary
 from support.gateway import function_for
 from support.space import record_path
 
-STARTS, WARM_CALLS = 11, 300
+STARTS, WARM_CALLS = 31, 300
 
 
 def functions(stack, options):

@@ -26,7 +26,7 @@ from support.gateway import function_for
 from support.stored_secret import StoredSecret
 
 # A peer on Node goes on getting faster for some 2,500 calls.
-CALLS_TO_WARM, TURNS, CALLS_IN_A_TURN = 3000, 7, 100
+CALLS_TO_WARM, TURNS, CALLS_IN_A_TURN = 3000, 21, 100
 
 
 @dataclass
