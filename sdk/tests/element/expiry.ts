@@ -1,3 +1,5 @@
+import { setTimeout } from "node:timers/promises";
+
 import type { Page } from "playwright-core";
 import { vi } from "vitest";
 
@@ -24,8 +26,10 @@ export class Expiry {
     return new Expiry(conversation, await conversation.token().finally(() => vi.useRealTimers()));
   }
 
-  expireEverything(): void {
+  async expireEverything(): Promise<void> {
     this.#live.clear();
+    // A link signed within the same second would be the same URL, and its image would come from memory.
+    await setTimeout(1100);
   }
 
   /** Also serves the page's tokens, at `/token`. */

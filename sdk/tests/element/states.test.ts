@@ -68,7 +68,7 @@ test("a panel that has outlived its token and every link still previews, downloa
   };
   await useEveryKindOfLink();
 
-  expiry.expireEverything();
+  await expiry.expireEverything();
 
   await useEveryKindOfLink();
   await panel.upload({ "c.txt": "c" });
