@@ -119,11 +119,14 @@ DECLARE
   space CONSTANT text := split_part(upload.conversation, '/', 1);
   size CONSTANT bigint := upload.declared ->> 'size';
   media_type CONSTANT text := split_part(upload.declared ->> 'content_type', ';', 1);
-  rules jsonb := (SELECT limits FROM satchel.spaces WHERE space_id = space);
+  store text;
+  rules jsonb;
   quota record;
   before bigint;
 BEGIN
-  IF upload.target ? 'object' THEN
+  -- For a known bucket space, this lock is all that use_bucket_spaces would take.
+  SELECT authority, limits INTO store, rules FROM satchel.spaces WHERE space_id = space FOR KEY SHARE;
+  IF upload.target ? 'object' AND store IS DISTINCT FROM 'bucket' THEN
     PERFORM satchel.use_bucket_spaces(ARRAY[space]);
   END IF;
   IF size > (rules ->> 'max_file_bytes')::bigint THEN
@@ -133,11 +136,13 @@ BEGIN
   IF NOT rules -> 'allowed_types' ?| ARRAY[media_type, split_part(media_type, '/', 1) || '/*', '*/*'] THEN
     RAISE 'This space does not take %. It takes %.', media_type, rules -> 'allowed_types' USING ERRCODE = 'SA004';
   END IF;
-  IF rules ?| '{quota_bytes,uploader_quota_bytes}' THEN
-    -- Uploads to a space with a quota are admitted one at a time.
-    PERFORM pg_advisory_xact_lock(hashtext('satchel quota'), hashtext(space));
-  END IF;
   INSERT INTO satchel.uploads SELECT upload.* ON CONFLICT DO NOTHING;
+  IF (rules ?| '{quota_bytes,uploader_quota_bytes}') IS NOT TRUE THEN
+    RETURN;
+  END IF;
+
+  -- Uploads to a space with a quota are admitted one at a time.
+  PERFORM pg_advisory_xact_lock(hashtext('satchel quota'), hashtext(space));
   FOR quota IN
     SELECT whose, most::bigint, uploader FROM (VALUES
       ('This space''s', rules ->> 'quota_bytes', ''),
@@ -215,16 +220,18 @@ CREATE FUNCTION satchel.lineage(path text) RETURNS text[] LANGUAGE sql IMMUTABLE
 
 CREATE FUNCTION satchel.is_erased(s3_key text, written_at timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
+  -- Nearly always so, and a new connection is then spared planning the rest.
+  IF NOT EXISTS (SELECT FROM satchel.erasures_in_force) THEN
+    RETURN false;
+  END IF;
   RETURN EXISTS (
-    SELECT FROM satchel.erasures_in_force
-    WHERE scope = ANY (satchel.lineage(s3_key)) AND requested_at > written_at);
+    SELECT FROM satchel.erasures_in_force WHERE scope = ANY (satchel.lineage(s3_key)) AND requested_at > written_at);
 END $$;
 
 -- The same test for a page, which may pass over a great many erased rows: the lines of the erasures that touch
 -- its scope are read once, as seconds by scope, and each row is held against them.
 CREATE FUNCTION satchel.erasure_lines(within text) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
-  -- Nearly always so, and a new connection is then spared planning the rest.
   IF NOT EXISTS (SELECT FROM satchel.erasures_in_force) THEN
     RETURN NULL;
   END IF;
