@@ -3,7 +3,7 @@
 use axum::extract::State;
 use satchel_core::Result;
 use satchel_core::adapters::audit::{self, AuditEntry, Deed};
-use satchel_core::adapters::postgres::{Json as Jsonb, Param};
+use satchel_core::adapters::postgres::{Param, Row, parsed};
 use satchel_core::rules::access::Administer;
 use satchel_core::rules::listing::Limit;
 use satchel_core::rules::scope::{Level, Scope};
@@ -65,8 +65,7 @@ async fn list_audit(
 
     // The statement is planned with these values, so a filter that is left out costs nothing.
     let sql = "
-        SELECT to_jsonb(audit) - 'at' || jsonb_build_object('at', to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"'))
-        FROM satchel.audit
+        SELECT * FROM satchel.audit
         WHERE split_part(scope, '/', 1) = $1 AND ($2 IS NULL OR scope = $2 OR scope >= $2 || '/' AND scope < $2 || '0')
           AND ($3 IS NULL OR subject = $3) AND ($4 IS NULL OR action = $4) AND ($5 IS NULL OR file_id = $5)
           AND ($6 IS NULL OR at >= $6) AND ($7 IS NULL OR at < $7) AND ($8 IS NULL OR (at, id) < ($8, $9))
@@ -86,7 +85,20 @@ async fn list_audit(
         &limit.with_lookahead(),
     ];
     let rows = app.files.database().query(sql, &params).await?;
-    let mut entries: Vec<AuditEntry> = rows.iter().map(|row| row.get::<_, Jsonb<_>>(0).0).collect();
+    let mut entries = rows.iter().map(entry).collect::<Result<Vec<_>>>()?;
     let next = limit.cut(&mut entries).map(|last| Position(last.at, last.id.clone()));
     Ok(Json(AuditPage { entries, next_cursor: app.auth.signer.cursor(&query, next).await? }))
+}
+
+fn entry(row: &Row) -> Result<AuditEntry> {
+    Ok(AuditEntry {
+        id: row.get("id"),
+        at: row.get("at"),
+        subject: row.get("subject"),
+        action: parsed(row, "action")?,
+        scope: row.get("scope"),
+        file_id: row.get("file_id"),
+        filename: row.get("filename"),
+        detail: row.get("detail"),
+    })
 }
